@@ -1,0 +1,1 @@
+"""Data in: files and JSON become a `Dataset`, and genes are matched by name."""

@@ -1,0 +1,1 @@
+"""The pipeline from expression values to a class: normalise, PCA, SVM."""

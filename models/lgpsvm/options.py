@@ -1,0 +1,68 @@
+"""Every option, defined once. Routes, flags, the web form and the docs derive from these."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Recipe = Literal["auto", "paper"]
+Kernel = Literal["lgp", "linear", "gaussian", "polynomial"]
+Validation = Literal["nested", "holdout", "none"]
+Orientation = Literal["samples_in_rows", "genes_in_rows"]
+
+# One line without control characters, which databases and terminals mishandle.
+_ONE_LINE = r"^[^\x00-\x1f\x7f]+$"
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class ReadOptions(Options):
+    label_column: str | None = Field(
+        None,
+        max_length=500,
+        description="The column, row or metadata field that holds the classes.",
+    )
+    group_column: str | None = Field(
+        None,
+        max_length=500,
+        description="The column, row or metadata field that names each sample's patient. "
+        "A patient's samples stay in one fold.",
+    )
+    orientation: Orientation | None = Field(
+        None, description="Which way the matrix lies, where the file does not show it."
+    )
+
+
+class TrainOptions(Options):
+    name: str | None = Field(
+        None,
+        max_length=200,
+        pattern=_ONE_LINE,
+        description="A name to ask for the model by.",
+    )
+    recipe: Recipe = Field(
+        "auto", description="auto is the most accurate; paper is the published method."
+    )
+    kernel: Kernel = Field("lgp", description="The SVM's kernel.")
+    validation: Validation = Field(
+        "nested",
+        description="nested tests every sample out of fold; holdout tests one split; "
+        "none gives no estimate. The model is always fitted on all samples.",
+    )
+    test_fraction: float = Field(
+        0.25, ge=0.05, le=0.5, description="The share of samples that holdout tests on."
+    )
+    particles: int | None = Field(
+        None, ge=1, le=1000, description="The swarm's size. The default depends on the recipe."
+    )
+    iterations: int | None = Field(
+        None, ge=1, le=1000, description="The most swarm steps. The default depends on the recipe."
+    )
+    seed: int = Field(0, ge=0, lt=2**32, description="The same data and seed give the same model.")
+
+
+class PredictOptions(Options):
+    min_probability: float | None = Field(
+        None, ge=0, le=1, description="Withhold calls whose probability is lower than this."
+    )

@@ -1,0 +1,1 @@
+"""The kernel SVM on PCA scores, and the swarm that tunes it."""

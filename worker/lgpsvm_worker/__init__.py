@@ -1,0 +1,1 @@
+"""Running jobs: settings, the job and model store, and the workers."""

@@ -1,1 +1,1 @@
-"""The kernel SVM on PCA scores, and the swarm that tunes it."""
+"""The kernels, the one-vs-one support vector machine and the swarm that tunes it."""

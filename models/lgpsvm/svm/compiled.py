@@ -1,120 +1,68 @@
-"""The kernel, the SMO solver and the decision values, compiled by numba.
-
-They share one file because numba's cache does not notice a change to a callee in another.
+"""The kernels and the solver. One file, since numba's cache misses a change to a callee elsewhere.
 
 For each pair of classes, with labels y = +1 and -1, the solver finds the coefficients
 a = y * alpha that maximise  a.y - a'Ka / 2  with  sum(a) = 0  and  0 <= alpha <= C * weight.
-It follows LIBSVM: second-order choice of the two coefficients to move, and the same stopping rule.
+It is LIBSVM's SMO, with its stopping rule, helped by Newton steps where it is slow.
 Loops over samples have no branches, so that LLVM turns them into vector instructions.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
 
-import numba
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.svm.jit import entry, fused, inner, reordered
+from lgpsvm.svm.layout import LANES, Kernel, Pair, Problem, Workspace, padded
 
 KERNELS = ("linear", "gaussian", "polynomial", "lgp")
 _LINEAR, _GAUSSIAN, _POLYNOMIAL, _LGP = range(4)
 
 TOLERANCE = 1e-3
-_LEAST_CURVATURE = 1e-12
-_MOST_STEPS = 1_000_000
+_MOST_ROUNDS = 1000  # of as many SMO steps as the pair has samples
+_NEWTON_COST = 0.1  # in SMO steps, for each cell of the matrix it inverts
+_RIDGE = 1e-10
 _ROUNDING = 1e-13
-_LANES = 8  # a pair is padded to a multiple of this, so that vector loops leave no remainder
+_TINY = 1e-100
 _INDEX_BITS = (1 << 20) - 1
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))
+_SINH = tuple(1 / math.factorial(power) for power in range(11, -1, -2))
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def _jit(**options: Any) -> Callable[[_Function], _Function]:
-    jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(Callable[[_Function], _Function], jit)
+_padded = inner(padded)
 
 
-_entry = _jit(cache=True)
-_inner = _jit(_nrt=False, no_cpython_wrapper=True, forceinline=True)
-
-
-class Problem(NamedTuple):
-    """What no parameter changes. Columns are the training samples, then the test samples."""
-
-    dots: Floats  # training samples, sorted by class, x columns
-    norms: Floats  # each column's dot product with itself
-    starts: Ints  # class c has rows starts[c] to starts[c + 1]
-    weights: Floats  # each class's multiple of C
-
-
-class _Kernel(NamedTuple):
-    """P itself or, if radial, linear * <x, z> + height * exp(-rate * distance under P)."""
-
-    radial: bool
-    linear: float
-    height: float
-    rate: float
-    eta: float
-    delta: float
-    degree: int
-
-
-class _Gram(NamedTuple):
-    """The kernel matrix. A row is computed when first needed, so most are never touched."""
-
-    rows: Floats
-    ready: Mask
-    powers: Floats  # P(x, x) of each column
-    diagonal: Floats
-
-
-class _Pair(NamedTuple):
-    """The solver's state for two classes, their samples side by side."""
-
-    rows: Floats
-    ready: Mask
-    diagonal: Floats
-    coefficients: Floats
-    gradient: Floats
-    lower: Floats
-    upper: Floats
-
-
-@_inner
-def _kernel(kind: int, parameters: Floats) -> _Kernel:
-    if kind == _LINEAR:
-        return _Kernel(False, 0.0, 0.0, 0.0, 1.0, 0.0, 1)
+@inner
+def _kernel(kind: int, parameters: Floats) -> Kernel:
     beta1, beta2, beta3, gamma = parameters[1], parameters[2], parameters[3], parameters[4]
-    if kind == _GAUSSIAN:
-        return _Kernel(True, 0.0, 1.0, gamma, 1.0, 0.0, 1)
     eta, delta, degree = parameters[5], parameters[6], int(parameters[7])
-    return _Kernel(kind == _LGP, beta1, beta2, beta3 * gamma, eta, delta, degree)
+    if kind in (_LINEAR, _GAUSSIAN):  # P is then the plain dot product
+        return Kernel(kind == _GAUSSIAN, 0.0, 1.0, gamma, 1.0, 0.0, 1)
+    return Kernel(kind == _LGP, beta1, beta2, beta3 * gamma, eta, delta, degree)
 
 
-@_inner
-def _polynomial(kernel: _Kernel, dot: float) -> float:
+@inner
+def _polynomial(kernel: Kernel, dot: float) -> float:
     base = kernel.eta * dot + kernel.delta
     square = base * base
     power = (base if kernel.degree & 1 else 1.0) * (square if kernel.degree & 2 else 1.0)
     return power * (square * square if kernel.degree & 4 else 1.0)
 
 
-@_inner
+@fused
 def _exp(x: float) -> float:
     """exp(x) for x <= 0, as 2^k exp(r) with a small r. The C library's cannot be vectorised."""
     x = max(x, -300.0)  # as good as zero, and clear of slow subnormal numbers
     k = np.floor(x * (1 / math.log(2)) + 0.5)
     r = x - k * math.log(2)
-    series = 0.0
-    for term in _TAYLOR:
-        series = series * r + term
-    return series * np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
+    even = odd = 0.0  # two short chains run side by side
+    for term in _COSH:
+        even = even * (r * r) + term
+    for term in _SINH:
+        odd = odd * (r * r) + term
+    return float((odd * r + even) * np.int64((np.int32(k) + 1023) << 52).view(np.float64))
 
 
-@_inner
-def _kernel_value(kernel: _Kernel, dot: float, own_powers: float) -> float:
+@inner
+def _kernel_value(kernel: Kernel, dot: float, own_powers: float) -> float:
     """K(x, z), from <x, z> and P(x, x) + P(z, z)."""
     power = _polynomial(kernel, dot)
     if not kernel.radial:
@@ -125,195 +73,13 @@ def _kernel_value(kernel: _Kernel, dot: float, own_powers: float) -> float:
     return kernel.linear * dot + kernel.height * _exp(-kernel.rate * distance)
 
 
-@_jit(_nrt=False, no_cpython_wrapper=True)
-def _kernel_row(kernel: _Kernel, dots: Floats, power: float, powers: Floats, out: Floats) -> None:
-    for t in range(len(dots)):
-        out[t] = _kernel_value(kernel, dots[t], power + powers[t])
-
-
-@_inner
-def _copy(source: Floats, out: Floats) -> None:
-    for t in range(len(source)):
-        out[t] = source[t]
-
-
-@_inner
-def _add(out: Floats, factor: float, values: Floats) -> None:
-    for t in range(len(out)):
+@inner
+def _add(out: Floats, factor: float, values: Floats, length: int) -> None:
+    for t in range(length):
         out[t] += factor * values[t]
 
 
-@_inner
-def _key(value: float, index: int) -> int:
-    """An integer that sorts as `value` does and ends in `index`: argmax becomes a plain max."""
-    bits = np.float64(value).view(np.int64)
-    bits ^= (bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF
-    return (bits & ~_INDEX_BITS) | index
-
-
-@_inner
-def _fetch(problem, kernel, gram, pair, first, second, i):
-    if pair.ready[i]:
-        return
-    n_first = first[1] - first[0]
-    sample = first[0] + i if i < n_first else second[0] + i - n_first
-    row = gram.rows[sample]
-    if not gram.ready[sample]:
-        _kernel_row(kernel, problem.dots[sample], gram.powers[sample], gram.powers, row)
-        gram.ready[sample] = True
-    _copy(row[first[0] : first[1]], pair.rows[i])
-    _copy(row[second[0] : second[1]], pair.rows[i, n_first:])
-    pair.ready[i] = True
-
-
-@_inner
-def _solve(problem, kernel, gram, pair, first, second, c_first, c_second, a_first, a_second):
-    rows, ready, diagonal, a, gradient, lower, upper = pair
-    n_first = len(a_first)
-    n = n_first + len(a_second)
-    if n_first == 0 or n_first == n:
-        return float(np.sign(2 * n_first - n))
-    width = -(-n // _LANES) * _LANES
-    for t in range(width):
-        ready[t] = False
-        a[t] = gradient[t] = 0.0
-        upper[t] = c_first if t < n_first else 0.0
-        lower[t] = -c_second if n_first <= t < n else 0.0
-    _copy(gram.diagonal[first[0] : first[1]], diagonal)
-    _copy(gram.diagonal[second[0] : second[1]], diagonal[n_first:])
-    _copy(a_first, a)
-    _copy(a_second, a[n_first:])
-
-    total = curve = 0.0
-    scale = np.inf
-    for t in range(n):
-        if a[t] != 0:
-            _fetch(problem, kernel, gram, pair, first, second, t)
-            _add(gradient[:width], a[t], rows[t])
-    for t in range(n):
-        total += abs(a[t])
-        curve += a[t] * gradient[t]
-        scale = min(scale, (upper[t] - lower[t]) / abs(a[t]))
-    scale = 0.0 if total == 0 else min(scale, total / curve) if curve > 0 else scale
-    for t in range(width):
-        a[t] = min(max(a[t] * scale * (1 + 1e-15), lower[t]), upper[t])
-        gradient[t] = (1.0 if t < n_first else -1.0) - scale * gradient[t]
-
-    best = _key(-np.inf, 0)
-    for t in range(width):
-        best = max(best, _key(gradient[t] if a[t] < upper[t] else -np.inf, t))
-    for _ in range(_MOST_STEPS):
-        i = best & _INDEX_BITS
-        _fetch(problem, kernel, gram, pair, first, second, i)
-        top, own = gradient[i], diagonal[i]
-        best = violations = 0
-        for t in range(width):
-            slope = top - gradient[t]
-            slope = slope if (a[t] > lower[t]) & (slope > 0) else 0.0
-            curvature = max(own + diagonal[t] - 2 * rows[i, t], _LEAST_CURVATURE * own, 1e-100)
-            best = max(best, _key(slope * slope / curvature, t))
-            violations |= slope >= TOLERANCE
-        if not violations:
-            break
-        j = best & _INDEX_BITS
-        _fetch(problem, kernel, gram, pair, first, second, j)
-        curvature = max(own + diagonal[j] - 2 * rows[i, j], _LEAST_CURVATURE * own, 1e-100)
-        room_i, room_j = upper[i] - a[i], a[j] - lower[j]
-        step = min((top - gradient[j]) / curvature, room_i, room_j)
-        a[i] = upper[i] if step == room_i else a[i] + step
-        a[j] = lower[j] if step == room_j else a[j] - step
-        best = _key(-np.inf, 0)
-        for t in range(width):
-            value = gradient[t] - step * (rows[i, t] - rows[j, t])
-            gradient[t] = value
-            best = max(best, _key(value if a[t] < upper[t] else -np.inf, t))
-
-    _copy(a[:n_first], a_first)
-    _copy(a[n_first:n], a_second)
-    total, free, low, high = 0.0, 0, -np.inf, np.inf
-    for t in range(n):
-        rises, falls = a[t] < upper[t], a[t] > lower[t]
-        total += gradient[t] if rises & falls else 0.0
-        free += rises & falls
-        low = max(low, gradient[t] if rises else -np.inf)
-        high = min(high, gradient[t] if falls else np.inf)
-    return total / free if free else (low + high) / 2
-
-
-@_inner
-def _decisions(rows, column, starts, coefficients, biases, out):
-    pair = 0
-    for first in range(len(starts) - 1):
-        for second in range(first + 1, len(starts) - 1):
-            values = out[pair]
-            for t in range(len(values)):
-                values[t] = biases[pair]
-            for own, other in ((first, second - 1), (second, first)):
-                for sample in range(starts[own], starts[own + 1]):
-                    if coefficients[other, sample] != 0:
-                        _add(values, coefficients[other, sample], rows[sample, column:])
-            pair += 1
-
-
-@_jit(_nrt=False, no_cpython_wrapper=True)
-def _fit(problem, kernel, cost, gram, pair, coefficients, biases, decisions):
-    starts = problem.starts
-    for t in range(len(problem.norms)):
-        gram.powers[t] = _polynomial(kernel, problem.norms[t])
-    for t in range(len(problem.dots)):
-        gram.diagonal[t] = _kernel_value(kernel, problem.norms[t], 2 * gram.powers[t])
-        gram.ready[t] = False
-    index = 0
-    for c in range(len(starts) - 1):
-        for d in range(c + 1, len(starts) - 1):
-            first, second = (starts[c], starts[c + 1]), (starts[d], starts[d + 1])
-            biases[index] = _solve(
-                problem,
-                kernel,
-                gram,
-                pair,
-                first,
-                second,
-                cost * problem.weights[c],
-                cost * problem.weights[d],
-                coefficients[d - 1, first[0] : first[1]],
-                coefficients[c, second[0] : second[1]],
-            )
-            index += 1
-    _decisions(gram.rows, len(problem.dots), starts, coefficients, biases, decisions)
-
-
-@_entry
-def _fit_each(problem, kind, table, chosen, gram, pair, coefficients, biases, decisions):
-    for k in range(len(chosen)):
-        row = table[chosen[k]]
-        _fit(
-            problem,
-            _kernel(kind, row),
-            row[0],
-            gram,
-            pair,
-            coefficients[chosen[k]],
-            biases[k],
-            decisions[k],
-        )
-
-
-def fit(problem, kernel, table, chosen, coefficients):
-    n, columns = problem.dots.shape
-    k = len(problem.weights)
-    width = -(-int(np.sort(np.diff(problem.starts))[-2:].sum()) // _LANES) * _LANES
-    gram = _Gram(np.empty((n, columns)), np.empty(n, bool), np.empty(columns), np.empty(n))
-    pair = _Pair(np.zeros((width, width)), np.empty(width, bool), *np.zeros((5, width)))
-    biases = np.empty((len(chosen), k * (k - 1) // 2))
-    decisions = np.empty((*biases.shape, columns - n))
-    _fit_each(
-        problem, KERNELS.index(kernel), table, chosen, gram, pair, coefficients, biases, decisions
-    )
-    return biases, decisions
-
-
-@_jit(_nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
+@reordered
 def _dot(x: Floats, z: Floats) -> float:
     total = 0.0
     for t in range(len(x)):
@@ -321,22 +87,290 @@ def _dot(x: Floats, z: Floats) -> float:
     return total
 
 
-@_entry
-def kernel_matrix(kind, parameters, support, scores):
-    kernel = _kernel(kind, parameters)
-    out = np.empty((len(support), len(scores)))
-    dots, powers = np.empty(len(scores)), np.empty(len(scores))
-    for t in range(len(scores)):
-        powers[t] = _polynomial(kernel, _dot(scores[t], scores[t]))
-    for s in range(len(support)):
-        for t in range(len(scores)):
-            dots[t] = _dot(support[s], scores[t])
-        _kernel_row(kernel, dots, _polynomial(kernel, _dot(support[s], support[s])), powers, out[s])
+@inner
+def _bits(value: float) -> int:
+    """For a positive value, close to a linear function of its logarithm."""
+    return int(np.float64(value).view(np.int64))
+
+
+@inner
+def _ranked(value: float) -> int:
+    """An integer that sorts as the value does."""
+    return _bits(value) ^ ((_bits(value) >> 63) & 0x7FFF_FFFF_FFFF_FFFF)
+
+
+@inner
+def _key(rank: int, index: int) -> int:
+    """The rank with the index in its low bits, which turns an argmax into a plain max."""
+    return (rank & ~_INDEX_BITS) | index
+
+
+@inner
+def _fetch(problem: Problem, kernel: Kernel, work: Workspace, width: int, i: int) -> None:
+    """Fills row i of the pair, and before it the Gram matrix's row, unless that is done."""
+    gram, pair, _ = work
+    if pair.ready[i]:
+        return
+    sample = pair.members[i]
+    if not gram.ready[sample]:
+        dots, power = problem.dots[sample], gram.powers[sample]
+        for t in range(len(dots)):
+            gram.rows[sample, t] = _kernel_value(kernel, dots[t], power + gram.powers[t])
+    for t in range(width):
+        pair.rows[i, t] = gram.rows[sample, pair.members[t]]
+    gram.ready[sample] = pair.ready[i] = True
+
+
+@inner
+def _resume(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> None:
+    """Scales an earlier solution to its best multiple within the bounds, and sets the gradient."""
+    _, rows, _, _, a, gradient, lower, upper = work.pair
+    total, curvature, scale = 0.0, 0.0, np.inf
+    for t in range(width):
+        if a[t] != 0:
+            _fetch(problem, kernel, work, width, t)
+            _add(gradient, a[t], rows[t], width)
+    for t in range(width):
+        total += abs(a[t])
+        curvature += a[t] * gradient[t]
+        scale = min(scale, (upper[t] - lower[t]) / abs(a[t]) if a[t] != 0 else np.inf)
+    scale = min(scale, total / curvature) if curvature > 0 else 0.0
+    for t in range(width):
+        a[t] = _snap(scale * a[t], lower[t], upper[t])
+        gradient[t] = (1.0 if upper[t] > 0 else -1.0) - scale * gradient[t]
+
+
+@inner
+def _snap(value: float, lower: float, upper: float) -> float:
+    """The value, or the bound that it misses only by rounding."""
+    value = upper if value >= upper * (1 - _ROUNDING) else value
+    return lower if value <= lower * (1 - _ROUNDING) else value
+
+
+@inner
+def _curvature(pair: Pair, i: int, j: int) -> float:
+    own = pair.diagonal[i]
+    return float(max(own + pair.diagonal[j] - 2 * pair.rows[i, j], 1e-15 * own + _TINY))
+
+
+@inner
+def _smo(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> bool:
+    """Moves two coefficients at a time, for one round. True once at the optimum."""
+    _, rows, _, _, a, gradient, lower, upper = work.pair
+    rising = _key(_ranked(-np.inf), 0)
+    for t in range(width):
+        rising = max(rising, _key(_ranked(gradient[t] if a[t] < upper[t] else -np.inf), t))
+    for _ in range(width):
+        i = rising & _INDEX_BITS
+        _fetch(problem, kernel, work, width, i)
+        falling, unsettled = 0, False
+        for t in range(width):
+            slope = gradient[i] - gradient[t]
+            slope = slope if (a[t] > lower[t]) & (slope > 0) else 0.0
+            # The step gains slope^2 / curvature. Comparing logarithms saves the division.
+            gain = _bits(slope) - (_bits(_curvature(work.pair, i, t)) >> 1)
+            falling = max(falling, _key(gain, t))
+            unsettled |= slope >= TOLERANCE
+        if not unsettled:
+            return True
+        j = falling & _INDEX_BITS
+        _fetch(problem, kernel, work, width, j)
+        step = (gradient[i] - gradient[j]) / _curvature(work.pair, i, j)
+        room_i, room_j = upper[i] - a[i], a[j] - lower[j]
+        step = min(step, room_i, room_j)
+        a[i] = upper[i] if step == room_i else a[i] + step
+        a[j] = lower[j] if step == room_j else a[j] - step
+        rising = _key(_ranked(-np.inf), 0)
+        for t in range(width):
+            value = gradient[t] - step * (rows[i, t] - rows[j, t])
+            gradient[t] = value
+            rising = max(rising, _key(_ranked(value if a[t] < upper[t] else -np.inf), t))
+    return False
+
+
+@inner
+def _eliminate(matrix: Floats, size: int, k: int, row: Floats) -> None:
+    """Gauss-Jordan on pivot k. Done for every k, it inverts the matrix in place."""
+    pivot, length = matrix[k, k], _padded(size)
+    for v in range(length):
+        row[v] = (1.0 if v == k else matrix[k, v]) / pivot
+    for u in range(size):
+        factor = -1.0 if u == k else matrix[u, k]
+        for v in range(length):
+            matrix[u, v] = (0.0 if (u == k) | (v == k) else matrix[u, v]) - factor * row[v]
+
+
+@inner
+def _find_free(work: Workspace, width: int, first: int) -> int:
+    """Lists coefficients that are at neither bound, from `first` on. Returns how many."""
+    pair, free, count = work.pair, work.newton.free, 0
+    for offset in range(first, first + width):
+        t = offset if offset < width else offset - width
+        if pair.lower[t] < pair.coefficients[t] < pair.upper[t] and count < len(free):
+            free[count], count = t, count + 1
+    return count
+
+
+@inner
+def _newton(work: Workspace, width: int, last: int) -> None:
+    """Moves the free coefficients together to their optimum, pinning each that meets a bound.
+
+    Where the kernel is nearly singular and C is large, SMO alone zigzags for millions of steps.
+    The last coefficient, r, moves against all the others, which keeps the sum at zero.
+    """
+    _, rows, _, diagonal, a, gradient, lower, upper = work.pair
+    free, inverse, direction, change = work.newton
+    r = free[last]
+    for u in range(last):
+        i, inverse[u, : _padded(last)] = free[u], 0.0
+        for v in range(last):
+            inverse[u, v] = (rows[i, free[v]] - rows[i, r]) - (rows[r, free[v]] - rows[r, r])
+        inverse[u, u] += _RIDGE * (diagonal[i] + diagonal[r]) + _TINY
+    for u in range(last):
+        _eliminate(inverse, last, u, direction)
+    for _ in range(last):
+        direction[:last] = change[:width] = 0.0
+        for u in range(last):
+            _add(direction, gradient[free[u]] - gradient[r], inverse[u], last)
+        direction[last] = -direction[:last].sum()
+        slope, curvature, room, blocked = 0.0, 0.0, np.inf, last
+        for u in range(last + 1):
+            i, move = free[u], direction[u]
+            if move != 0:
+                _add(change, move, rows[i], width)
+                reach = ((upper[i] if move > 0 else lower[i]) - a[i]) / move
+                room, blocked = (reach, u) if reach < room else (room, blocked)
+        for u in range(last + 1):
+            slope += direction[u] * gradient[free[u]]
+            curvature += direction[u] * change[free[u]]
+        if not 0 < slope < np.inf:
+            return
+        # An exact line search, so that an inexact inverse can only cost time.
+        step = slope / curvature if slope < room * curvature else room
+        _add(gradient, -step, change, width)
+        for u in range(last + 1):
+            a[free[u]] = _snap(a[free[u]] + step * direction[u], lower[free[u]], upper[free[u]])
+        if step < room:
+            return
+        a[free[blocked]] = upper[free[blocked]] if direction[blocked] > 0 else lower[free[blocked]]
+        if blocked == last:
+            return
+        _eliminate(inverse, last, blocked, direction)  # leaves the inverse of the rest
+        inverse[blocked, :last] = inverse[:last, blocked] = 0.0
+
+
+@inner
+def _bias(pair: Pair, width: int) -> float:
+    total, free, low, high = 0.0, 0, -np.inf, np.inf
+    for t in range(width):
+        rises, falls = pair.coefficients[t] < pair.upper[t], pair.coefficients[t] > pair.lower[t]
+        total += pair.gradient[t] if rises & falls else 0.0
+        free += rises & falls
+        low = max(low, pair.gradient[t] if rises else -np.inf)
+        high = min(high, pair.gradient[t] if falls else np.inf)
+    return total / free if free else (low + high) / 2
+
+
+@inner
+def _solve(
+    problem: Problem, kernel: Kernel, cost: float, work: Workspace, c: int, d: int, saved: Floats
+) -> float:
+    """Solves class c against class d, from and into the coefficients `saved`. Returns the bias."""
+    members, _, ready, diagonal, a, gradient, lower, upper = work.pair
+    starts = problem.starts
+    n_c, n_d = starts[c + 1] - starts[c], starts[d + 1] - starts[d]
+    if n_c == 0 or n_d == 0:  # the class that is there wins
+        return float(np.sign(n_c - n_d))
+    width = _padded(n_c + n_d)
+    for t in range(width):  # padding repeats a sample, with bounds that hold it at zero
+        real = t < n_c + n_d
+        members[t] = sample = starts[d] + t - n_c if real and t >= n_c else starts[c] + t * real
+        diagonal[t] = work.gram.diagonal[sample]
+        upper[t] = cost * problem.weights[c] if t < n_c else 0.0
+        lower[t] = -cost * problem.weights[d] if real and t >= n_c else 0.0
+        a[t] = saved[d - 1 if t < n_c else c, sample] if real else 0.0
+        gradient[t], ready[t] = 0.0, False
+    _resume(problem, kernel, work, width)
+    spent = 0  # SMO steps since the last Newton step, which waits until it would cost no more
+    for turn in range(_MOST_ROUNDS):
+        if _smo(problem, kernel, work, width):
+            break
+        spent += width
+        n_free = _find_free(work, width, turn * len(work.newton.free) % width)
+        if n_free > 2 and _NEWTON_COST * n_free**2 <= spent:
+            _newton(work, width, n_free - 1)
+            spent = 0
+    for t in range(n_c + n_d):
+        saved[d - 1 if t < n_c else c, members[t]] = a[t]
+    return _bias(work.pair, width)
+
+
+@inner
+def _decisions(
+    rows: Floats, column: int, starts: Ints, coefficients: Floats, biases: Floats, out: Floats
+) -> None:
+    """Pairs x samples, from the kernel values that start at `column` of each training row."""
+    pair = 0
+    for c in range(len(starts) - 1):
+        for d in range(c + 1, len(starts) - 1):
+            out[pair] = biases[pair]
+            for own, other in ((c, d - 1), (d, c)):
+                for sample in range(starts[own], starts[own + 1]):
+                    weight = coefficients[other, sample]
+                    if weight != 0:
+                        _add(out[pair], weight, rows[sample, column:], out.shape[1])
+            pair += 1
+
+
+@entry
+def fit(
+    problem: Problem, kind: int, table: Floats, work: Workspace, coefficients: Floats
+) -> tuple[Floats, Floats]:
+    """Fits a machine for each row of parameters. Returns their biases and test decisions.
+
+    `coefficients`, machines x (classes - 1) x samples, holds zeros or earlier solutions to start
+    from, and receives the new ones.
+    """
+    (n, columns), n_classes, gram = problem.dots.shape, len(problem.weights), work.gram
+    biases = np.empty((len(table), n_classes * (n_classes - 1) // 2))
+    decisions = np.empty((len(table), biases.shape[1], (columns - n) // LANES * LANES))
+    for row in range(len(table)):
+        kernel, cost, saved = _kernel(kind, table[row]), table[row, 0], coefficients[row]
+        for t in range(columns):
+            gram.powers[t] = _polynomial(kernel, problem.norms[t])
+            gram.diagonal[t] = _kernel_value(kernel, problem.norms[t], 2 * gram.powers[t])
+        gram.ready[:] = False
+        pair = 0
+        for c in range(n_classes):
+            for d in range(c + 1, n_classes):
+                biases[row, pair] = _solve(problem, kernel, cost, work, c, d, saved)
+                pair += 1
+        _decisions(gram.rows, n, problem.starts, saved, biases[row], decisions[row])
+    return biases, decisions
+
+
+@entry
+def kernel_matrices(kind: int, table: Floats, left: Floats, right: Floats) -> Floats:
+    """K(left, right) for each row of parameters. Unlike BLAS, it always sums in the same order."""
+    out = np.empty((len(table), len(left), len(right)))
+    dots, norms = np.empty(len(right)), np.empty(len(right))
+    for t in range(len(right)):
+        norms[t] = _dot(right[t], right[t])
+    for s in range(len(left)):
+        norm = _dot(left[s], left[s])
+        for t in range(len(right)):
+            dots[t] = _dot(left[s], right[t])
+        for row in range(len(table)):
+            kernel = _kernel(kind, table[row])
+            for t in range(len(right)):
+                own_powers = _polynomial(kernel, norm) + _polynomial(kernel, norms[t])
+                out[row, s, t] = _kernel_value(kernel, dots[t], own_powers)
     return out
 
 
-@_entry
-def decide(rows, starts, coefficients, biases):
-    out = np.empty((len(biases), rows.shape[1]))
-    _decisions(rows, 0, starts, coefficients, biases, out)
+@entry
+def decide(kernel_values: Floats, starts: Ints, coefficients: Floats, biases: Floats) -> Floats:
+    """Pairs x samples, from the kernel between the support vectors and the samples."""
+    out = np.empty((len(biases), kernel_values.shape[1]))
+    _decisions(kernel_values, 0, starts, coefficients, biases, out)
     return out

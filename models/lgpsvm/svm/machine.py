@@ -1,12 +1,14 @@
 """The one-vs-one support vector classifier."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import compiled
+from lgpsvm.svm import compiled, duels
+from lgpsvm.svm.layout import Problem, Workspace, class_order
 from lgpsvm.svm.space import Parameters
 
 _BATCH = 64  # samples decided together, few enough to stay in the CPU's cache
@@ -26,6 +28,17 @@ class Svm:
     biases: Floats
     """One for each pair of classes."""
 
+    def __post_init__(self) -> None:
+        # A machine may come from a file, and the compiled code checks no index.
+        n_classes, n_support = len(self.starts) - 1, len(self.support)
+        if not (
+            (self.support.ndim, self.starts.ndim, self.starts.dtype.kind) == (2, 1, "i")
+            and self.coefficients.shape == (n_classes - 1, n_support)
+            and self.biases.shape == (math.comb(n_classes, 2),)
+            and 0 <= self.starts.min() <= self.starts.max() <= n_support
+        ):
+            raise ValueError("the machine's arrays do not fit together")
+
     @classmethod
     def fit(
         cls,
@@ -35,14 +48,12 @@ class Svm:
         parameters: Parameters,
         class_weights: Floats | None = None,
     ) -> Self:
-        problem, ordered = pose(scores, classes, scores[:0], n_classes, class_weights)
-        coefficients = np.zeros((1, n_classes - 1, len(scores)))
-        biases, _ = compiled.fit(
-            problem, parameters.kernel, parameters.row()[None], np.arange(1), coefficients
-        )
-        kept = np.flatnonzero(coefficients[0].any(axis=0))
+        problem = Problem.pose(scores, classes, scores[:0], n_classes, class_weights)
+        coefficients, biases, _ = solve(problem, parameters)
+        kept = np.flatnonzero(coefficients.any(axis=0))
+        support = np.ascontiguousarray(scores[class_order(classes)[kept]], dtype=np.float64)
         starts = np.searchsorted(kept, problem.starts)
-        return cls(parameters, ordered[kept], starts, coefficients[0].take(kept, axis=1), biases[0])
+        return cls(parameters, support, starts, coefficients.take(kept, axis=1), biases)
 
     def decide(self, scores: Floats) -> Floats:
         """Samples x pairs (0, 1), (0, 2) ... (1, 2) ...; a positive value favours the first class.
@@ -52,32 +63,28 @@ class Svm:
         scores = np.ascontiguousarray(scores, dtype=np.float64)
         if scores.shape[1:] != self.support.shape[1:]:
             raise ValueError(f"expected {self.support.shape[1]} scores for each sample")
-        kind, row = compiled.KERNELS.index(self.parameters.kernel), self.parameters.row()
+        kind, table = compiled.KERNELS.index(self.parameters.kernel), self.parameters.row()[None]
         decisions = np.empty((len(scores), len(self.biases)))
         for start in range(0, len(scores), _BATCH):
             batch = slice(start, start + _BATCH)
-            rows = compiled.kernel_matrix(kind, row, self.support, scores[batch])
+            rows = compiled.kernel_matrices(kind, table, self.support, scores[batch])[0]
             decisions[batch] = compiled.decide(rows, self.starts, self.coefficients, self.biases).T
         return decisions
 
 
+def solve(problem: Problem, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
+    """One fit from scratch: its coefficients, its biases and its decisions on the test columns."""
+    kind, table = compiled.KERNELS.index(parameters.kernel), parameters.row()[None]
+    coefficients = np.zeros((1, len(problem.weights) - 1, len(problem.dots)))
+    work = Workspace.fitting([problem])
+    biases, decisions = compiled.fit(problem, kind, table, work, coefficients)
+    return coefficients[0], biases[0], decisions[0]
+
+
 def vote(decisions: Floats, n_classes: int) -> Ints:
-    """The class that wins most pairs; of several, the first. Pairs lie along the last axis."""
-    first, second = np.triu_indices(n_classes, 1)
-    winners = np.where(decisions > 0, first, second).reshape(-1, len(first))
-    winners += n_classes * np.arange(len(winners))[:, None]
-    votes = np.bincount(winners.ravel(), minlength=n_classes * len(winners))
-    return votes.reshape(*decisions.shape[:-1], n_classes).argmax(axis=-1)
-
-
-def pose(
-    scores: Floats, classes: Ints, test_scores: Floats, n_classes: int, class_weights: Floats | None
-) -> tuple[compiled.Problem, Floats]:
-    """The solver's input, and the training scores in its order."""
-    order = np.argsort(classes, kind="stable")
-    columns = np.concatenate([scores[order], test_scores], dtype=np.float64)
-    ordered = columns[: len(order)]
-    starts = np.searchsorted(classes[order], np.arange(n_classes + 1))
-    weights = np.ones(n_classes) if class_weights is None else np.array(class_weights, np.float64)
-    norms = np.einsum("ij,ij->i", columns, columns)
-    return compiled.Problem(ordered @ columns.T, norms, starts, weights), ordered
+    """Each sample's class: the one that wins most pairs or, of several, the first."""
+    if decisions.shape[1] != math.comb(n_classes, 2):
+        raise ValueError("expected one decision for each pair of classes")
+    by_pair = np.ascontiguousarray(decisions.T[None], dtype=np.float64)
+    winners: Ints = duels.winners(by_pair, n_classes, len(decisions))[0]
+    return winners

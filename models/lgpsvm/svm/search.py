@@ -1,18 +1,32 @@
-"""Tunes the SVM: a particle swarm over cross-validation folds."""
+"""Tunes the SVM: scores the swarm's particles on cross-validation folds, on threads."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Literal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.svm import compiled
-from lgpsvm.svm.machine import pose, vote
+from lgpsvm.svm.fitness import Fitness, from_loss, losses, sample_weights
+from lgpsvm.svm.layout import Problem, Workspace
+from lgpsvm.svm.machine import solve
 from lgpsvm.svm.space import Parameters, Space
 from lgpsvm.svm.swarm import fly
+from lgpsvm.svm.warm import WarmStarts, signatures
+
+# Work is counted in cells: those of a fit's kernel matrix and of its decisions.
+_MOST_CELLS_PER_CALL = 4_000_000  # bounds memory, and the wait for the next report of progress
+_LEAST_CELLS_PER_THREAD = 40_000  # below this, handing work over costs more than it saves
+_BATCHES_PER_THREAD = 3
+_PROBES = 4
 
 
 class Fold:
+    """One split, with everything computed that no particle changes."""
+
     def __init__(
         self,
         train_scores: Floats,
@@ -22,21 +36,27 @@ class Fold:
         n_classes: int,
         class_weights: Floats | None = None,
     ) -> None:
-        self.problem, _ = pose(train_scores, train_classes, test_scores, n_classes, class_weights)
-        self.test_classes, self.n_classes = test_classes, n_classes
+        self.problem = Problem.pose(
+            train_scores, train_classes, test_scores, n_classes, class_weights
+        )
+        self.test_classes: Ints = np.array(test_classes, dtype=np.int64)
+        self.n_classes = n_classes
+        spread = slice(None, None, len(train_scores) // _PROBES + 1)
+        self.probes: Floats = np.array(train_scores[spread], dtype=np.float64, order="C")
+        if len(test_classes) != len(test_scores) or len(np.bincount(self.test_classes)) > n_classes:
+            raise ValueError("each test sample needs one of the classes")
 
     def decide(self, parameters: Parameters) -> Floats:
-        start = np.zeros((1, self.n_classes - 1, len(self.problem.dots)))
-        return compiled.fit(
-            self.problem, parameters.kernel, parameters.row()[None], np.arange(1), start
-        )[1][0].T
+        """Test samples x pairs, as `Svm.decide` gives them after a fit on the training samples."""
+        _, _, decisions = solve(self.problem, parameters)
+        return np.ascontiguousarray(decisions.T[: len(self.test_classes)])
 
 
 def search(
     folds: Sequence[Fold],
     space: Space,
     *,
-    fitness: Literal["accuracy", "smooth"],
+    fitness: Fitness,
     particles: int,
     iterations: int,
     rng: np.random.Generator,
@@ -45,40 +65,107 @@ def search(
     patience: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> tuple[Parameters, list[float]]:
-    k = folds[0].n_classes
-    warm = [np.zeros((particles, k - 1, len(f.problem.dots))) for f in folds]
-    counts = np.bincount(np.concatenate([f.test_classes for f in folds]), minlength=k)
-    first, second = np.triu_indices(k, 1)
-    steps = []
+    """The best parameters found, and the best fitness after each step of the swarm.
 
-    def score(positions, own):
-        table = space.table(positions)
-        loss = np.zeros(particles)
-        for fold, state in zip(folds, warm):
-            live = np.flatnonzero(np.round(1 - loss, 12) > own)
-            d = compiled.fit(fold.problem, space.kernel, table, live, state)[1].transpose(0, 2, 1)
-            y = fold.test_classes
-            if fitness == "accuracy":
-                loss[live] += (vote(d, k) != y).mean(axis=1) / len(folds)
-            else:
-                m = np.where(
-                    y[:, None] == first, d, np.where(y[:, None] == second, -d, np.inf)
-                ).min(axis=2)
-                loss[live] += (0.5 - 0.5 * np.tanh(2 * m)) @ (
-                    1 / counts[y] / np.count_nonzero(counts)
-                )
-        steps.append(1)
+    `start` places the first particle. The search ends early at a perfect score, or after
+    `patience` steps without a worthwhile gain. `progress` is called on this thread with the share
+    done, and may raise to stop. The result does not depend on `threads`.
+    """
+
+    def report(steps: float) -> None:
         if progress:
-            progress(len(steps) / iterations)
-        return np.round(1 - loss, 12)
+            progress(steps / iterations)
 
-    best, history = fly(
-        score,
-        space.dimensions,
-        particles=particles,
-        iterations=iterations,
-        rng=rng,
-        start=None if start is None else space.position(start),
-        patience=patience,
-    )
+    with ThreadPoolExecutor(threads) as pool:  # starts no thread until it is given work
+        best, history = fly(
+            _Scorer(folds, space, fitness, particles, pool, threads, report),
+            space.dimensions,
+            particles=particles,
+            iterations=iterations,
+            rng=rng,
+            start=None if start is None else space.position(start),
+            patience=patience,
+        )
     return space.parameters(best), history
+
+
+class _Scorer:
+    """The swarm's `Score`.
+
+    A particle is dropped as soon as it cannot beat its own best. Within a step no particle depends
+    on another, so any thread may score it.
+    """
+
+    def __init__(
+        self,
+        folds: Sequence[Fold],
+        space: Space,
+        fitness: Fitness,
+        particles: int,
+        pool: ThreadPoolExecutor,
+        threads: int,
+        report: Callable[[float], None],
+    ) -> None:
+        self.folds, self.space, self.pool, self.report = folds, space, pool, report
+        self.fitness: Fitness = fitness
+        self.kind = compiled.KERNELS.index(space.kernel)
+        self.weights = sample_weights(fitness, [fold.test_classes for fold in folds])
+        self.order = list(range(len(folds)))
+        self.steps = 0
+
+        cells = max(
+            fold.problem.dots.size + math.comb(fold.n_classes, 2) * len(fold.test_classes)
+            for fold in folds
+        )
+        threads = max(1, min(threads, particles, particles * cells // _LEAST_CELLS_PER_THREAD))
+        share = particles if threads == 1 else math.ceil(particles / threads / _BATCHES_PER_THREAD)
+        size = max(1, min(share, _MOST_CELLS_PER_CALL // max(cells, 1)))
+        self.batches = [np.arange(particles)[at : at + size] for at in range(0, particles, size)]
+        problems = [fold.problem for fold in folds]
+        self.warm = WarmStarts(problems, particles)
+        self.workspaces = [Workspace.fitting(problems) for _ in range(threads)]
+
+    def __call__(self, positions: Floats, to_beat: Floats) -> Floats:
+        table = self.space.table(positions)
+        self.warm.advance(signatures(self.kind, table, self.folds[0].probes))
+        loss = np.zeros((len(positions), len(self.folds)))
+        waiting = deque(self.batches)
+        own, *others = self.workspaces
+
+        def drain(work: Workspace) -> None:
+            while (live := _take(waiting)) is not None:
+                for index in self.order:
+                    if work is own:
+                        self.report(self.steps + 1 - (len(waiting) + 1) / len(self.batches))
+                    loss[live, index] = self._loss(index, table, live, work)
+                    live = live[from_loss(loss[live].sum(axis=1)) > to_beat[live]]
+                    if not len(live):
+                        break
+
+        helpers = [self.pool.submit(drain, work) for work in others]
+        try:
+            drain(own)
+        finally:
+            waiting.clear()
+        for helper in helpers:
+            helper.result()
+        if self.steps == 0:  # the hardest fold first drops particles soonest
+            self.order = np.argsort(-np.quantile(loss, 0.25, axis=0), kind="stable").tolist()
+        self.steps += 1
+        self.report(self.steps)
+        return from_loss(loss.sum(axis=1))
+
+    def _loss(self, index: int, table: Floats, live: Ints, work: Workspace) -> Floats:
+        """This fold's part of each live particle's loss."""
+        fold, coefficients = self.folds[index], self.warm.nearest(index, live)
+        _, decisions = compiled.fit(fold.problem, self.kind, table[live], work, coefficients)
+        self.warm.keep(index, live, coefficients)
+        each = losses(self.fitness, decisions, fold.test_classes, fold.n_classes)
+        total: Floats = (each * self.weights[index]).sum(axis=1)
+        return total
+
+
+def _take(waiting: deque[Ints]) -> Ints | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None

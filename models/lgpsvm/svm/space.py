@@ -103,7 +103,9 @@ class Space:
         """Where these parameters lie, or the nearest point inside the ranges."""
         low, high, searched = self._box()
         row = parameters.row()
-        row[_LOGARITHMIC] = np.log2(np.maximum(row[_LOGARITHMIC], np.finfo(np.float64).tiny))
+        tiny = np.finfo(np.float64).tiny
+        row[_LOGARITHMIC] = np.log2(np.maximum(row[_LOGARITHMIC], tiny))
+        row[_BETAS] /= max(row[_BETAS].max(), tiny)  # only their ratios count
         position: Floats = (np.clip(row, low, high) - low) / np.where(high > low, high - low, 1)
         return position[searched]
 

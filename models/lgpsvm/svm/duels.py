@@ -1,0 +1,44 @@
+"""What the pairwise decisions say of each sample.
+
+`decisions` is machines x pairs x samples, and may hold padding after the last sample.
+"""
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.svm.jit import entry
+
+
+@entry
+def winners(decisions: Floats, n_classes: int, n_samples: int) -> Ints:
+    """Machines x samples: the class that wins most pairs or, of several, the first."""
+    out = np.zeros((len(decisions), n_samples), np.int64)
+    votes = np.empty((n_classes, n_samples), np.int64)
+    for machine in range(len(decisions)):
+        votes[:] = 0
+        pair = 0
+        for c in range(n_classes):
+            for d in range(c + 1, n_classes):
+                for t in range(n_samples):
+                    won = decisions[machine, pair, t] > 0
+                    votes[c, t] += won
+                    votes[d, t] += not won
+                pair += 1
+            for t in range(n_samples):
+                best = out[machine, t]
+                out[machine, t] = c if votes[c, t] > votes[best, t] else best
+    return out
+
+
+@entry
+def margins(decisions: Floats, n_classes: int, classes: Ints) -> Floats:
+    """Machines x samples: the smallest decision for the sample's true class against another."""
+    out = np.full((len(decisions), len(classes)), np.inf)
+    for machine in range(len(decisions)):
+        for t, own in enumerate(classes):
+            for other in range(n_classes):
+                if other != own:
+                    c, d = min(own, other), max(own, other)
+                    value = decisions[machine, c * (2 * n_classes - c - 1) // 2 + d - c - 1, t]
+                    out[machine, t] = min(out[machine, t], value if own == c else -value)
+    return out

@@ -1,0 +1,22 @@
+"""How functions are compiled. All release the GIL, and divide by zero as NumPy does."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _jit(**options: Any) -> Callable[[_Function], _Function]:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Callable[[_Function], _Function], numba.njit(**options))
+
+
+# Only compiled code may call these. They allocate nothing, and so can skip counting references.
+_PRIVATE = {"_nrt": False, "no_cpython_wrapper": True}
+
+entry = _jit(cache=True)
+inner = _jit(**_PRIVATE, forceinline=True)
+fused = _jit(**_PRIVATE, forceinline=True, fastmath={"contract"})  # may fuse multiply and add
+reordered = _jit(**_PRIVATE, fastmath={"contract", "reassoc"})  # may also sum in vector lanes

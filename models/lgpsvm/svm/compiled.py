@@ -20,6 +20,7 @@ _LINEAR, _GAUSSIAN, _POLYNOMIAL, _LGP = range(4)
 TOLERANCE = 1e-3
 _MOST_ROUNDS = 1000  # of as many SMO steps as the pair has samples
 _NEWTON_COST = 0.1  # in SMO steps, for each cell of the matrix it inverts
+_FIRST_BLOCK = 64
 _RIDGE = 1e-10
 _ROUNDING = 1e-13
 _TINY = 1e-100
@@ -201,13 +202,19 @@ def _eliminate(matrix: Floats, size: int, k: int, row: Floats) -> None:
 
 
 @inner
-def _find_free(work: Workspace, width: int, first: int) -> int:
-    """Lists coefficients that are at neither bound, from `first` on. Returns how many."""
-    pair, free, count = work.pair, work.newton.free, 0
+def _find_free(work: Workspace, width: int, turn: int) -> int:
+    """Lists some coefficients that are at neither bound, the freest last. Returns how many."""
+    pair, free, count, most_room = work.pair, work.newton.free, 0, 0.0
+    most = min(_FIRST_BLOCK + turn // 2, len(free))  # a small block is cheap, and often enough
+    first = turn * most % width
     for offset in range(first, first + width):
         t = offset if offset < width else offset - width
-        if pair.lower[t] < pair.coefficients[t] < pair.upper[t] and count < len(free):
+        room = min(pair.coefficients[t] - pair.lower[t], pair.upper[t] - pair.coefficients[t])
+        if room > 0 and count < most:
             free[count], count = t, count + 1
+            if room > most_room:
+                free[0], free[count - 1], most_room = t, free[0], room
+    free[0], free[max(count - 1, 0)] = free[max(count - 1, 0)], free[0]
     return count
 
 
@@ -282,9 +289,10 @@ def _solve(
     if n_c == 0 or n_d == 0:  # the class that is there wins
         return float(np.sign(n_c - n_d))
     width = _padded(n_c + n_d)
-    for t in range(width):  # padding repeats a sample, with bounds that hold it at zero
+    for t in range(width):  # padding takes the next columns, with bounds that hold them at zero
         real = t < n_c + n_d
-        members[t] = sample = starts[d] + t - n_c if real and t >= n_c else starts[c] + t * real
+        sample = min(starts[c] + t if t < n_c else starts[d] + t - n_c, len(problem.norms) - 1)
+        members[t] = sample
         diagonal[t] = work.gram.diagonal[sample]
         upper[t] = cost * problem.weights[c] if t < n_c else 0.0
         lower[t] = -cost * problem.weights[d] if real and t >= n_c else 0.0
@@ -296,7 +304,7 @@ def _solve(
         if _smo(problem, kernel, work, width):
             break
         spent += width
-        n_free = _find_free(work, width, turn * len(work.newton.free) % width)
+        n_free = _find_free(work, width, turn)
         if n_free > 2 and _NEWTON_COST * n_free**2 <= spent:
             _newton(work, width, n_free - 1)
             spent = 0

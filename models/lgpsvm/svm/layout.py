@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lgpsvm.arrays import Floats, Ints, Mask
 
 LANES = 8  # rows are padded to a multiple of this, so that vector loops leave no remainder
-NEWTON_BLOCK = 128  # the most coefficients that a Newton step moves
+NEWTON_BLOCK = 512  # the most coefficients that a Newton step moves
 
 
 class Kernel(NamedTuple):
@@ -107,9 +107,13 @@ class Workspace(NamedTuple):
         block = min(width, NEWTON_BLOCK)
         members, free = np.empty(width, np.uint32), np.empty(block, np.uint32)
         change, *vectors = _aligned(6, width)
+        gram = Gram(_aligned(n, columns), np.empty(n, bool), *_aligned(2, columns))
+        # With two classes, the pair's part of the Gram matrix is all of it.
+        binary = all(len(problem.weights) == 2 for problem in problems)
+        rows = gram.rows if binary else _aligned(width, width)
         return cls(
-            Gram(_aligned(n, columns), np.empty(n, bool), *_aligned(2, columns)),
-            Pair(members, _aligned(width, width), np.empty(width, bool), *vectors),
+            gram,
+            Pair(members, rows, np.empty(width, bool), *vectors),
             Newton(free, _aligned(block, block), _aligned(block), change),
         )
 

@@ -2,7 +2,7 @@
 
 For each pair of classes, with labels y = +1 and -1, the solver finds the coefficients
 a = y * alpha that maximise  a.y - a'Ka / 2  with  sum(a) = 0  and  0 <= alpha <= C * weight.
-It is LIBSVM's SMO, with its stopping rule, helped by Newton steps where it is slow.
+It is LIBSVM's SMO and stopping rule, on the gradient y - Ka, with Newton steps where that is slow.
 Loops over samples have no branches, so that LLVM turns them into vector instructions.
 """
 
@@ -20,12 +20,12 @@ _LINEAR, _GAUSSIAN, _POLYNOMIAL, _LGP = range(4)
 TOLERANCE = 1e-3
 _MOST_ROUNDS = 1000  # of as many SMO steps as the pair has samples
 _NEWTON_COST = 0.1  # in SMO steps, for each cell of the matrix it inverts
-_FIRST_BLOCK = 64
-_RIDGE = 1e-10
-_ROUNDING = 1e-13
+_FIRST_BLOCK = 64  # coefficients in an early Newton step: cheap, and often enough
+_RIDGE = 1e-10  # relative; turns a flat direction into a long step that ends at a bound
+_ROUNDING = 1e-13  # relative
 _TINY = 1e-100
-_INDEX_BITS = (1 << 20) - 1
-_COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))
+_INDEX_BITS = (1 << 20) - 1  # far more samples than a Gram matrix has room for
+_COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))  # Taylor series
 _SINH = tuple(1 / math.factorial(power) for power in range(11, -1, -2))
 
 _padded = inner(padded)
@@ -204,17 +204,18 @@ def _eliminate(matrix: Floats, size: int, k: int, row: Floats) -> None:
 @inner
 def _find_free(work: Workspace, width: int, turn: int) -> int:
     """Lists some coefficients that are at neither bound, the freest last. Returns how many."""
-    pair, free, count, most_room = work.pair, work.newton.free, 0, 0.0
-    most = min(_FIRST_BLOCK + turn // 2, len(free))  # a small block is cheap, and often enough
-    first = turn * most % width
+    pair, free = work.pair, work.newton.free
+    most = min(_FIRST_BLOCK + turn // 2, len(free))
+    first = turn * most % width  # so that every coefficient gets its turn
+    count, freest, most_room = 0, 0, 0.0
     for offset in range(first, first + width):
         t = offset if offset < width else offset - width
         room = min(pair.coefficients[t] - pair.lower[t], pair.upper[t] - pair.coefficients[t])
         if room > 0 and count < most:
+            freest, most_room = (count, room) if room > most_room else (freest, most_room)
             free[count], count = t, count + 1
-            if room > most_room:
-                free[0], free[count - 1], most_room = t, free[0], room
-    free[0], free[max(count - 1, 0)] = free[max(count - 1, 0)], free[0]
+    if count:
+        free[freest], free[count - 1] = free[count - 1], free[freest]
     return count
 
 
@@ -229,7 +230,8 @@ def _newton(work: Workspace, width: int, last: int) -> None:
     free, inverse, direction, change = work.newton
     r = free[last]
     for u in range(last):
-        i, inverse[u, : _padded(last)] = free[u], 0.0
+        i = free[u]
+        inverse[u, last : _padded(last)] = 0.0
         for v in range(last):
             inverse[u, v] = (rows[i, free[v]] - rows[i, r]) - (rows[r, free[v]] - rows[r, r])
         inverse[u, u] += _RIDGE * (diagonal[i] + diagonal[r]) + _TINY

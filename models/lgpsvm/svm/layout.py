@@ -72,7 +72,7 @@ class Gram(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """The solver's state for two classes, their samples side by side."""
+    """The solver's state for two classes: their samples side by side, then padding."""
 
     members: NDArray[np.uint32]  # each sample's row in the Gram matrix
     rows: Floats  # the pair's part of the Gram matrix, also filled on demand

@@ -21,7 +21,7 @@ from lgpsvm.svm.warm import WarmStarts, signatures
 _MOST_CELLS_PER_CALL = 4_000_000  # bounds memory, and the wait for the next report of progress
 _LEAST_CELLS_PER_THREAD = 40_000  # below this, handing work over costs more than it saves
 _BATCHES_PER_THREAD = 3
-_PROBES = 4
+_PROBES = 4  # samples on which warm starts compare kernels
 
 
 class Fold:

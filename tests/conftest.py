@@ -1,8 +1,14 @@
-"""Where the public cohorts and files are. Tests that need them skip when they are absent."""
+"""What tests need from outside: the public cohorts and files, Redis and PostgreSQL.
 
+A test skips when one is absent. In CI, a missing server fails it instead.
+"""
+
+import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from tests import servers
 
 
 def pytest_addoption(parser):
@@ -29,3 +35,25 @@ def shared_data(request):
 @pytest.fixture(scope="session")
 def shared_files(request):
     return shared_folder(request, "files")
+
+
+@contextmanager
+def skip_if_not_installed():
+    try:
+        yield
+    except servers.MissingProgramError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def redis():
+    with skip_if_not_installed(), servers.Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with skip_if_not_installed(), servers.postgres() as server:
+        yield server

@@ -1,1 +1,1 @@
-"""Running jobs: settings, the job and model store, and the workers."""
+"""Keeps jobs and models, and runs each accepted job to exactly one end."""

@@ -1,0 +1,3 @@
+from lgpsvm_service.cli import main
+
+main()

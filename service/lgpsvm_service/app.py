@@ -1,0 +1,31 @@
+"""The FastAPI application."""
+
+from fastapi import FastAPI
+
+from lgpsvm.version import __version__
+from lgpsvm_service.backend import Backend
+from lgpsvm_service.gate import Gate
+from lgpsvm_service.openapi import complete_document
+from lgpsvm_service.problems import replace_default_handlers
+from lgpsvm_service.routes import data, jobs, models, operations, pages
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = FastAPI(
+        title="lgpsvm",
+        version=__version__,
+        summary="Turns a labelled gene-expression matrix into a validated cancer classifier.",
+        description="For research, not for diagnosis.",
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.backend = backend
+    # Routes are tried in this order, so /predict comes first.
+    for routes in (data, jobs, models, operations, pages):
+        app.include_router(routes.router)
+    pages.mount_assets(app)
+    app.add_middleware(Gate, settings=backend.settings, metrics=backend.metrics)
+    replace_default_handlers(app)
+    complete_document(app)
+    return app

@@ -1,0 +1,135 @@
+"""JSON bodies. A small one is parsed whole, a large one a sample at a time.
+
+As Python objects, numbers take several times the room of their text. So a large body is mapped
+into memory and only outlined, which finds where each part lies without building it.
+"""
+
+import codecs
+import mmap
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+
+from lgpsvm.errors import DataError, LimitError
+from lgpsvm.limits import Limits
+from lgpsvm.options import Options
+from lgpsvm_service.schemas import Genes, JsonBody, Sample
+from lgpsvm_service.validation import not_json, unknown_option, validate_json
+
+BODY = "body"
+"""The name under which a JSON body is passed among a request's files."""
+
+_DATA_KEYS = tuple(JsonBody.model_fields)
+_MAX_OPTION_BYTES = 10_000
+_CHUNK = 2**24
+
+
+def parse_small(body: bytes) -> JsonBody:
+    return validate_json(JsonBody, body.removeprefix(codecs.BOM_UTF8))
+
+
+def large_options(kind: type[Options], *, files: Mapping[str, IO[bytes]]) -> dict[str, Any]:
+    """The options' values, still to be checked."""
+    options = {}
+    with _explained():
+        for name, raw in _outline(files[BODY], kind).items():
+            if name not in _DATA_KEYS:
+                if len(raw) > _MAX_OPTION_BYTES:
+                    raise DataError(f"{name}: the value is too long.")
+                options[name] = msgspec.json.decode(raw)
+    return options
+
+
+class _Values(msgspec.Struct):
+    values: list[float | None] | dict[str, float | None]
+
+
+class LazySample:
+    """A checked sample whose values stay text until they are asked for."""
+
+    __slots__ = ("_raw", "group", "id", "label")
+
+    def __init__(self, raw: msgspec.Raw, number: int) -> None:
+        sample = validate_json(Sample, bytes(raw), ("samples", number))
+        self.id, self.label, self.group, self._raw = sample.id, sample.label, sample.group, raw
+
+    @property
+    def values(self) -> list[float | None] | dict[str, float | None]:
+        return msgspec.json.decode(self._raw, type=_Values).values
+
+
+def large_samples(
+    file: IO[bytes], kind: type[Options], limits: Limits
+) -> tuple[list[str] | None, list[LazySample]]:
+    """The genes and the samples. Every part is measured before it is built."""
+    with _explained():
+        parts = _outline(file, kind)
+    genes = None
+    if "genes" in parts:
+        _check_length(parts["genes"], "genes", limits)
+        genes = validate_json(Genes, bytes(parts["genes"]), ("genes",)).root
+    samples = []
+    for number, raw in enumerate(_split_samples(parts.get("samples"), limits)):
+        _check_length(raw, f"samples[{number}]", limits)
+        samples.append(LazySample(raw, number))
+    return genes, samples
+
+
+def _outline(file: IO[bytes], kind: type[Options]) -> dict[str, msgspec.Raw]:
+    if not file.seek(0, 2):
+        raise not_json("it is empty")
+    text = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    if bytes(text[:3]) == codecs.BOM_UTF8:
+        text = text[3:]
+    keys = [(name, msgspec.Raw, msgspec.Raw()) for name in (*_DATA_KEYS, *kind.model_fields)]
+    outline = msgspec.defstruct("Outline", keys, forbid_unknown_fields=True)
+    try:
+        parts = msgspec.structs.asdict(msgspec.json.decode(text, type=outline))
+    except msgspec.ValidationError as error:
+        if unknown := re.search("unknown field `(.*)`", str(error), re.DOTALL):
+            raise unknown_option(unknown[1], list(kind.model_fields)) from None
+        raise not_json("expected an object") from None
+    return {name: raw for name, raw in parts.items() if len(raw)}
+
+
+class _AnyObject(msgspec.Struct, gc=False):
+    """Matches an object and keeps nothing of it."""
+
+
+def _split_samples(raw: msgspec.Raw | None, limits: Limits) -> list[msgspec.Raw]:
+    # A sample opens one or two braces, and each value after the first follows a comma.
+    if raw and _count(raw, "{") > 2 * limits.features:
+        raise LimitError(f"The body has over {limits.features:,} samples. Send fewer at once.")
+    try:
+        count = len(msgspec.json.decode(raw or b"[]", type=list[_AnyObject]))
+    except msgspec.ValidationError:
+        count = 0
+    if not raw or not count:
+        raise DataError("samples: expected a list of one or more objects, each with values.")
+    if _count(raw, ",") > limits.values + count * len(Sample.model_fields):
+        raise LimitError(f"The body has over {limits.values:,} values. Send fewer at once.")
+    return msgspec.json.decode(raw, type=list[msgspec.Raw])
+
+
+def _check_length(raw: msgspec.Raw, place: str, limits: Limits) -> None:
+    most = limits.features + len(Sample.model_fields)
+    if len(raw) > most and _count(raw, ",") > most:
+        raise LimitError(f"{place} has over {limits.features:,} features. Send fewer genes.")
+
+
+def _count(raw: msgspec.Raw, character: str) -> int:
+    text = np.frombuffer(raw, np.uint8)
+    chunks = (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    return sum(int(np.count_nonzero(chunk == ord(character))) for chunk in chunks)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise not_json(str(error).removeprefix("JSON is malformed: ")) from None

@@ -1,0 +1,63 @@
+"""What runs inside a reader process. Arguments and answers are small; the matrix stays there."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from lgpsvm.model import Model
+from lgpsvm.training import check_trainable
+
+from lgpsvm.data.csv_out import predictions_csv
+from lgpsvm.data.dataset import Dataset
+from lgpsvm.data.read import Inspection
+from lgpsvm.options import TrainOptions
+from lgpsvm.results import DatasetSummary, Evaluation
+from lgpsvm_service.intake.upload import Files, Upload
+from lgpsvm_service.schemas import Predictions
+from lgpsvm_service.stored_model import load_stored
+from lgpsvm_worker.uploads import save_dataset
+
+_last_model = lru_cache(maxsize=1)(load_stored)
+
+
+def warm_up() -> None:
+    """Importing this module is all it takes. Compiling here would hold up the first upload."""
+
+
+def inspect(upload: Upload, *, files: Files) -> Inspection:
+    return upload.inspect(files)
+
+
+def check_and_save(
+    upload: Upload, options: TrainOptions, path: Path, needs_checksum: bool, *, files: Files
+) -> tuple[DatasetSummary, str]:
+    dataset = upload.read(files, labelled=True)
+    check_trainable(dataset, options, upload.limits)
+    save_dataset(dataset, path)
+    return dataset.summary(), dataset.checksum() if needs_checksum else ""
+
+
+def predict(
+    upload: Upload, bundle: Path, min_probability: float | None, as_csv: bool, *, files: Files
+) -> str:
+    model = _last_model(bundle)
+    dataset = upload.read(files, labelled=False, known_genes=model.genes)
+    return predictions_text(bundle.stem, model, dataset, min_probability, as_csv)
+
+
+def predictions_text(
+    model_id: str, model: Model, dataset: Dataset, min_probability: float | None, as_csv: bool
+) -> str:
+    calls = model.predict(dataset, min_probability)
+    if as_csv:
+        return predictions_csv(model.classes, calls)
+    return Predictions(model_id=model_id, predictions=calls, notes=dataset.notes).model_dump_json()
+
+
+def evaluate(upload: Upload, bundle: Path, *, files: Files) -> Evaluation:
+    model = _last_model(bundle)
+    return model.evaluate(upload.read(files, labelled=True, known_genes=model.genes))
+
+
+@lru_cache(maxsize=2)  # The page shows a report, and then it is often downloaded.
+def report(bundle: Path) -> str:
+    return _last_model(bundle).report()

@@ -1,0 +1,34 @@
+import pytest
+from tests import servers
+from tests.service.cohort import cohort
+
+
+@pytest.fixture(scope="session")
+def data_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("service") / "data"
+
+
+@pytest.fixture(scope="session")
+def server(data_dir):
+    """A service with default settings, shared by the tests that leave it running."""
+    with servers.service(data_dir) as running:
+        yield running
+        log = running.log()
+    assert "Traceback" not in log
+    assert "patient-" not in log, "sample names stay out of the log"
+
+
+@pytest.fixture(scope="session")
+def http(server):
+    return server.http
+
+
+@pytest.fixture(scope="session")
+def job(server):
+    """A default job that has succeeded."""
+    return server.train(cohort().csv(), name="three types")
+
+
+@pytest.fixture(scope="session")
+def model(job):
+    return job["model_id"]

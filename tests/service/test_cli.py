@@ -1,0 +1,124 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+import termios
+
+import pytest
+from tests import servers
+from tests.service.checks import lgpsvm, rows
+from tests.service.cohort import cohort
+
+from lgpsvm import load_model
+from lgpsvm_service.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in a folder that holds train.csv and new.csv."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "train.csv").write_bytes(cohort().csv())
+    (tmp_path / "new.csv").write_bytes(cohort(6, seed=1).csv())
+
+    def run(line):
+        main(line.split())
+        return capsys.readouterr()
+
+    return run
+
+
+def test_train_predict_evaluate_and_inspect(run, tmp_path):
+    trained = run(
+        "train train.csv -o m.joblib --report r.html --kernel linear --seed 3 --threads 1"
+    )
+    assert trained.out == ""
+    assert "Balanced accuracy" in trained.err
+    options = load_model("m.joblib").options
+    assert (options.kernel, options.seed) == ("linear", 3)
+    assert "type2" in (tmp_path / "r.html").read_text()
+    assert [row["label"] for row in rows(run("predict m.joblib new.csv").out)] == cohort(6).labels
+    withheld = run("predict m.joblib new.csv --min-probability 1")
+    assert {row["label"] for row in rows(withheld.out)} == {""}
+    assert "6 of 6" in withheld.err
+    assert json.loads(run("evaluate m.joblib new.csv").out)["metrics"]["accuracy"]["value"] == 1
+    assert json.loads(run("inspect new.csv").out)["samples"] == 6
+
+
+def test_example_writes_two_files_and_overwrites_nothing_else(run, tmp_path):
+    run("example demo")
+    assert json.loads(run("inspect demo/train.csv.gz").out)["samples"] == 63
+    assert json.loads(run("inspect demo/test.csv.gz").out)["samples"] == 20
+    (tmp_path / "demo/test.csv.gz").write_text("mine")
+    with pytest.raises(SystemExit, match="other data"):
+        run("example demo")
+    assert (tmp_path / "demo/test.csv.gz").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("train absent.csv -o old.joblib", "absent.csv"),
+        ("train old.joblib -o new.joblib", "old.joblib"),
+        ("train train.csv -o old.joblib --label-column stage", "stage"),
+        ("train train.csv -o old.joblib --particles 0", "--particles"),
+        ("train train.csv -o old.joblib --report absent/r.html", "absent/r.html"),
+        ("train train.csv -o old.joblib --report old.joblib", "named twice"),
+        ("train train.csv -o train.csv", "named twice"),
+        ("train train.csv -o .", "not a regular file"),
+        ("predict old.joblib new.csv", "old.joblib"),
+        ("predict absent.joblib new.csv", "absent.joblib"),
+        ("inspect .", "directory|folder"),
+    ],
+)
+def test_a_failure_is_one_message_and_changes_no_file(run, tmp_path, line, words):
+    (tmp_path / "old.joblib").write_text("an earlier model")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(SystemExit, match=f"^lgpsvm: .*({words})"):
+        run(line)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "words"),
+    [
+        ("worker", {}, "LGPSVM_BROKER_URL"),
+        ("worker", {"broker_url": "amqp://user:secret@localhost"}, "redis://"),
+        ("serve --port 0", {"max_samples": "many"}, "LGPSVM_MAX_SAMPLES"),
+        ("serve --port 0", {"database_url": "mysql://user:secret@localhost"}, "postgresql://"),
+        ("serve --port 0", {"data_dir": "train.csv"}, "LGPSVM_DATA_DIR"),
+        ("serve --port 70000", {}, "--port"),
+        ("worker --check", {}, "No worker"),
+    ],
+)
+def test_a_bad_set_up_is_named(run, monkeypatch, command, settings, words):
+    for name, value in settings.items():
+        monkeypatch.setenv(f"LGPSVM_{name.upper()}", value)
+    with pytest.raises(SystemExit, match=words) as stop:
+        run(command)
+    assert "secret" not in str(stop.value)
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "lgpsvm_service", "train", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--test-fraction" in done.stdout
+    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert not loaded & {"numpy", "fastapi", "sqlalchemy", "celery"}
+
+
+def test_an_unknown_flag_is_refused():
+    done = lgpsvm("train", "a.csv", "-o", "m.joblib", "--kern", "lgp")
+    assert done.returncode == 2
+    assert "--kern" in done.stderr
+
+
+def test_a_terminal_gets_a_progress_bar(run):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [servers.LGPSVM, "train", "train.csv", "-o", "m.joblib", "--validation", "none"]
+    with subprocess.Popen(command, stderr=terminal) as process:
+        os.close(terminal)
+        assert b"%|" in os.read(screen, 10_000)
+    os.close(screen)
+    assert process.returncode == 0

@@ -43,6 +43,8 @@ def test_objectives_and_labels_match(source, kernel, weighted, request):
     agreed = []
     for seed, (train, classes, test) in enumerate(request.getfixturevalue(source)):
         n_classes = classes.max() + 1
+        # Not exactly balanced: a small C then leaves a range of optimal biases, of which
+        # LIBSVM takes whichever end its rounding leads to, and we the middle.
         weights = np.random.default_rng(seed).uniform(0.3, 3, n_classes) if weighted else None
         for p in oracles.draw(kernel, 40, seed):
             ours = Svm.fit(train, classes, n_classes, p, weights)

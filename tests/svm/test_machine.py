@@ -130,3 +130,14 @@ def test_arrays_that_do_not_fit_never_reach_the_compiled_code():
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_with_every_coefficient_at_its_bound_the_bias_is_central():
+    # Balanced weights make any bias in a range optimal. Rounding must not pick an end of it.
+    for seed in range(40):
+        scores, classes = oracles.blobs(30 + 7 * seed, n_classes=3, seed=seed)
+        classes = np.minimum(classes, 1)
+        weights = len(classes) / 2 / np.bincount(classes)
+        svm = Svm.fit(scores, classes, 2, Parameters("linear", C=1e-5), weights)
+        decisions = svm.decide(scores)[:, 0]
+        assert abs(decisions[classes == 0].max() + decisions[classes == 1].min()) < 1e-9

@@ -23,6 +23,7 @@ _NEWTON_COST = 0.1  # in SMO steps, for each cell of the matrix it inverts
 _FIRST_BLOCK = 64  # coefficients in an early Newton step: cheap, and often enough
 _RIDGE = 1e-10  # relative; turns a flat direction into a long step that ends at a bound
 _ROUNDING = 1e-13  # relative
+_NEARLY = 1 - 1e-11
 _TINY = 1e-100
 _INDEX_BITS = (1 << 20) - 1  # far more samples than a Gram matrix has room for
 _COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))  # Taylor series
@@ -143,9 +144,9 @@ def _resume(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> No
 
 @inner
 def _snap(value: float, lower: float, upper: float) -> float:
-    """The value, or the bound that it misses only by rounding."""
-    value = upper if value >= upper * (1 - _ROUNDING) else value
-    return lower if value <= lower * (1 - _ROUNDING) else value
+    """The value, or the bound that it misses only by rounding, which would skew the bias."""
+    value = upper if value >= upper * _NEARLY else value
+    return lower if value <= lower * _NEARLY else value
 
 
 @inner
@@ -177,10 +178,8 @@ def _smo(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> bool:
         j = falling & _INDEX_BITS
         _fetch(problem, kernel, work, width, j)
         step = (gradient[i] - gradient[j]) / _curvature(work.pair, i, j)
-        room_i, room_j = upper[i] - a[i], a[j] - lower[j]
-        step = min(step, room_i, room_j)
-        a[i] = upper[i] if step == room_i else a[i] + step
-        a[j] = lower[j] if step == room_j else a[j] - step
+        step = min(step, upper[i] - a[i], a[j] - lower[j])
+        a[i], a[j] = _snap(a[i] + step, lower[i], upper[i]), _snap(a[j] - step, lower[j], upper[j])
         rising = _key(_ranked(-np.inf), 0)
         for t in range(width):
             value = gradient[t] - step * (rows[i, t] - rows[j, t])

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.arrays import Floats, Ints
 from lgpsvm.svm import duels
 
 Fitness = Literal["accuracy", "smooth"]
@@ -28,10 +28,10 @@ def sample_weights(fitness: Fitness, test_classes: Sequence[Ints]) -> list[Float
 def losses(fitness: Fitness, decisions: Floats, classes: Ints, n_classes: int) -> Floats:
     """Machines x samples: 1 for a wrong vote or, if smooth, 1 - sigmoid(steepness * margin)."""
     if fitness == "accuracy":
-        wrong: Mask = duels.winners(decisions, n_classes, len(classes)) != classes
-        return wrong.astype(np.float64)
+        return np.where(duels.winners(decisions, n_classes, len(classes)) == classes, 0.0, 1.0)
     margins = duels.margins(decisions, n_classes, classes)
-    return 0.5 - 0.5 * np.tanh(_STEEPNESS / 2 * margins)
+    smooth: Floats = 0.5 - 0.5 * np.tanh(_STEEPNESS / 2 * margins)
+    return smooth
 
 
 def from_loss(loss: Floats) -> Floats:

@@ -1,0 +1,103 @@
+"""What a user could assemble instead: a scikit-learn pipeline behind MLServer, or after pandas."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import joblib
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+from tests import servers
+
+INFER = "/v2/models/peer/infer"
+
+
+def pipeline(values: np.ndarray, labels: list[str]) -> Pipeline:
+    classes = np.unique(labels, return_inverse=True)[1]
+    return make_pipeline(MinMaxScaler(), PCA(0.95), SVC()).fit(values, classes)
+
+
+def pandas_predict(fitted: Pipeline, path: Path, genes_in_rows: bool) -> np.ndarray:
+    """It is told the orientation and trusts the gene order. The C parser is the fastest here."""
+    values = pd.read_csv(path, index_col=0).to_numpy()
+    return fitted.predict(values.T if genes_in_rows else values)
+
+
+def peak_growth(pids: list[int], work: Callable[[], object]) -> float:
+    """How far the processes' peak resident memory rises during the work, in MB. Linux only."""
+
+    def peaks() -> int:
+        texts = (Path(f"/proc/{pid}/status").read_text() for pid in pids)
+        return sum(int(text.partition("VmHWM:")[2].split()[0]) for text in texts)
+
+    for pid in pids:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+    before = peaks()
+    work()
+    return (peaks() - before) * 1024 / 1e6
+
+
+def pandas_memory(fitted: Pipeline, path: Path, genes_in_rows: bool) -> float:
+    """For a process of its own, whose heap no earlier work has grown."""
+    return peak_growth([os.getpid()], lambda: pandas_predict(fitted, path, genes_in_rows))
+
+
+def infer_body(values: list[float]) -> dict:
+    tensor = {"name": "x", "shape": [1, len(values)], "datatype": "FP64", "data": values}
+    return {"inputs": [tensor]}
+
+
+class _MLServer(servers.Process):
+    port: int
+
+    def is_ready(self) -> bool:
+        with suppress(httpx.TransportError):
+            url = f"http://127.0.0.1:{self.port}/v2/models/peer/ready"
+            return httpx.get(url, trust_env=False).is_success
+        return False
+
+
+@contextmanager
+def mlserver(fitted: Pipeline, venv: Path) -> Iterator[_MLServer]:
+    """MLServer at its fastest: inference in its own process, and no logs, metrics or gzip."""
+    if not (venv / "bin/mlserver").exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        wanted = ["mlserver", "mlserver-sklearn", f"scikit-learn=={sklearn.__version__}"]
+        install = [venv / "bin/pip", "install", "--quiet", *wanted, "httptools"]
+        subprocess.run(install, check=True, stdout=sys.stderr)
+    port = servers.free_port()
+    settings = {
+        "host": "127.0.0.1",
+        "http_port": port,
+        "grpc_port": servers.free_port(),
+        "parallel_workers": 0,
+        "debug": False,
+        "metrics_endpoint": None,
+        "gzip_enabled": False,
+    }
+    model = {
+        "name": "peer",
+        "implementation": "mlserver_sklearn.SKLearnModel",
+        "parameters": {"uri": "model.joblib"},
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        joblib.dump(fitted, folder / "model.joblib")
+        (folder / "settings.json").write_text(json.dumps(settings))
+        (folder / "model-settings.json").write_text(json.dumps(model))
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        server = _MLServer([venv.resolve() / "bin/mlserver", "start", folder], cwd=folder, env=env)
+        server.port = port
+        with server:
+            yield server

@@ -35,6 +35,8 @@ _SYMBOLS = {
 
 def symbols_behind_date(name: str) -> list[str]:
     """The gene symbols that a spreadsheet would have turned into this text, such as 2-Sep."""
+    if "-" not in name and "." not in name and "/" not in name:
+        return []
     text = name.casefold()
     for pattern in _DATES:
         if date := pattern.fullmatch(text):
@@ -72,7 +74,7 @@ class GeneIndex:
             )
         columns = np.full(len(self.genes), -1)
         columns[[gene for _, gene in pairs]] = [column for column, _ in pairs]
-        aligned = dataset.values[:, columns]
+        aligned = dataset.values.take(columns, axis=1)
         aligned[:, columns < 0] = np.nan
         chosen = columns.tolist()
         for column, gene in pairs:
@@ -85,9 +87,9 @@ class GeneIndex:
 
         The exact spelling goes first, since some organisms have genes that differ only in case.
         """
-        exact = self._by_name
+        exact = self.places
         pairs = [(column, exact[name]) for column, name in enumerate(names) if name in exact]
-        if len(pairs) == len(names):
+        if len(pairs) in (len(names), len(self.genes)):
             return pairs
         taken = {gene for _, gene in pairs}
         for column, name in enumerate(names):
@@ -97,16 +99,24 @@ class GeneIndex:
                     pairs.append((column, found.pop()))
         return pairs
 
+    def count(self, names: Sequence[str]) -> int:
+        """About how many of the model's genes are among `names`."""
+        exact = len(self.places.keys() & names)
+        if 2 * exact >= min(len(names), len(self.genes)):
+            return exact
+        step = len(names) // 2000 + 1
+        return max(exact, step * len(self._by_key.keys() & map(gene_key, names[::step])))
+
     @cached_property
-    def _by_name(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return {name: gene for gene, name in enumerate(self.genes)}
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for gene, name in enumerate(self.genes):
-            if len(keys := _keys(name)) == 1:  # a model's own 1-Mar could be either of two genes
-                places[keys[0]].append(gene)
+            if not symbols_behind_date(name):  # a model's own 1-Mar could be either of two genes
+                places[gene_key(name)].append(gene)
         return dict(places)
 
 

@@ -1,84 +1,188 @@
-"""A file becomes a `Dataset`."""
+"""A file becomes a `Dataset`. HTTP, the command line and Python all read through here.
 
-import csv
-import gzip
-import io
-from pathlib import Path
+The format's reader gives a `Table`, `lay_out` finds the matrix in it, the labels are chosen from
+what the files offer, and `assemble` cleans the result.
+"""
 
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
 
+from pydantic import Field
+
+from lgpsvm.data.assemble import assemble
 from lgpsvm.data.dataset import Dataset
-from lgpsvm.data.source import Source
-from lgpsvm.errors import DataError
-from lgpsvm.limits import DEFAULT_LIMITS
+from lgpsvm.data.formats import read_table
+from lgpsvm.data.formats.request import Request
+from lgpsvm.data.genes import GeneIndex
+from lgpsvm.data.label_file import LabelFile
+from lgpsvm.data.labels import Offer, clean_classes, from_sample_names, not_found
+from lgpsvm.data.layout import lay_out
+from lgpsvm.data.matrix import clean_samples
+from lgpsvm.data.names import is_class
+from lgpsvm.data.source import File, errors_about, name_of, opened
+from lgpsvm.errors import DataError, quote, quote_some
+from lgpsvm.limits import DEFAULT_LIMITS, Limits
+from lgpsvm.options import Orientation
 from lgpsvm.results import DatasetSummary
 
 
 class Inspection(DatasetSummary):
+    """How a file would be read for training."""
+
     format: str
-    orientation: str
-    label_column: str | None
-    label_candidates: list[str]
+    orientation: Orientation
+    label_column: str | None = Field(description="Where the classes were taken from.")
+    label_candidates: list[str] = Field(description="What label_column could be set to.")
+    unlabelled: int = Field(description="Samples left out, which `samples` does not count.")
     first_samples: list[str]
     first_genes: list[str]
 
 
 def read_dataset(
-    data,
-    labels=None,
+    data: File,
+    labels: File | None = None,
     *,
-    label_column=None,
-    group_column=None,
-    orientation=None,
-    known_genes=None,
-    labelled=None,
-    limits=DEFAULT_LIMITS,
-):
-    if isinstance(data, str | Path):
-        data = Source(Path(data).name, io.BytesIO(Path(data).read_bytes()))
-    elif not isinstance(data, Source):
-        data = Source("data", data)
-    data.file.seek(0)
-    raw = data.file.read()
-    text = (gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw).decode("utf-8-sig", "replace")
-    try:
-        header, *rows = csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text else ",")
-        meta = {
-            n: [r[header.index(n)] for r in rows]
-            for n in (label_column or "label", group_column)
-            if n in header
-        }
-        keep = [i for i, n in enumerate(header) if i and n not in meta]
-        values = np.array([[float(r[i] or "nan") for i in keep] for r in rows])
-    except (ValueError, IndexError) as error:
-        raise DataError(f"{data.name} cannot be read.") from error
-    genes = list(dict.fromkeys(header[i] for i in keep))
-    if len(genes) < len(keep):
-        place = {g: i for i, g in enumerate(genes)}
-        merged = np.full((len(genes), len(rows)), np.nan)
-        np.fmax.at(merged, [place[header[i]] for i in keep], values.T)
-        values = np.ascontiguousarray(merged.T)
-    found = None if labelled is False else meta.get(label_column or "label")
-    if labelled and not found:
-        raise DataError(f"{data.name} has no label column.")
-    return Dataset(
-        values,
-        [r[0] for r in rows],
-        genes,
-        found,
-        meta.get(group_column),
-        source={"data": data.name},
-    )
+    label_column: str | None = None,
+    group_column: str | None = None,
+    orientation: Orientation | None = None,
+    known_genes: Sequence[str] | None = None,
+    labelled: bool | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+) -> Dataset:
+    """Reads an expression matrix in any supported format, with its labels.
+
+    `known_genes` are a model's genes, which settle the orientation and the column of ids.
+
+    With `labelled=True` there must be labels, and samples without one are left out. With `False`
+    labels are ignored and every sample is kept. By default, naming `labels` or `label_column`
+    means `True`; otherwise every sample is kept, with labels if the file clearly has them for all.
+    """
+    if labelled is None and (labels is not None or label_column):
+        labelled = True
+    if labelled is False:
+        labels = None
+    reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
+    if labelled is False:
+        return reading.dataset(None, None)
+    name, classes = reading.classes()
+    if labelled and classes is None:
+        raise reading.no_labels()
+    if classes is not None and not labelled and not all(classes):
+        reading.notes.append(
+            f"{classes.count(''):,} of the samples have no {quote(name)}, so all are kept without "
+            f"labels. To train on the others, read the file with labelled=True."
+        )
+        classes = None
+    return reading.dataset(classes, reading.groups())
 
 
-def inspect_dataset(data, labels=None, **options):
-    dataset = read_dataset(data, labels, **options)
+def inspect_dataset(
+    data: File,
+    labels: File | None = None,
+    *,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    orientation: Orientation | None = None,
+    known_genes: Sequence[str] | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+) -> Inspection:
+    """Reads as for training, except that absent or ambiguous labels are no error."""
+    reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
+    name, classes = reading.classes()
+    classes = classes if classes and any(classes) else None
+    dataset = reading.dataset(classes, reading.groups())
     return Inspection(
         **dataset.summary().model_dump(),
-        format="delimited text",
-        orientation="samples_in_rows",
-        label_column="label" if dataset.labels else None,
-        label_candidates=["label"] if dataset.labels else [],
+        format=reading.format,
+        orientation=reading.layout.orientation,
+        label_column=name if classes else None,
+        label_candidates=reading.candidates(),
+        unlabelled=len(reading.samples) - len(dataset.samples),
         first_samples=dataset.samples[:5],
         first_genes=dataset.genes[:5],
     )
+
+
+class _Reading:
+    """The files as read and laid out, before the labels are chosen."""
+
+    def __init__(
+        self,
+        data: File,
+        labels: File | None,
+        label_column: str | None,
+        group_column: str | None,
+        orientation: Orientation | None,
+        known_genes: Sequence[str] | None,
+        limits: Limits,
+    ) -> None:
+        if orientation not in (None, *get_args(Orientation)):
+            raise DataError(f"orientation must be one of {quote_some(get_args(Orientation))}.")
+        self.label_column, self.group_column, self.limits = label_column, group_column, limits
+        self.name = name_of(data, "data")
+        labels_name = None if labels is None else name_of(labels, "labels")
+        given = {"data": self.name, "labels": labels_name, "orientation": orientation}
+        given |= {"label_column": label_column, "group_column": group_column}
+        self.source = {option: value for option, value in given.items() if value}
+
+        label_file = None
+        if labels is not None and labels_name:
+            with errors_about(labels_name), opened(labels) as file:
+                label_file = LabelFile(read_table(file, Request(labels_name, limits, True)))
+        with errors_about(self.name), opened(data) as file:
+            table = read_table(file, Request(self.name, limits))
+            asked = {n.strip().casefold() for n in (label_column, group_column, table.label) if n}
+            known = GeneIndex(known_genes) if known_genes else None
+            self.layout = lay_out(table, orientation, asked, known, label_file)
+            ids, count = self.layout.matrix.samples, len(self.layout.matrix.sample_lines)
+            self.samples = clean_samples(ids, count)
+        self.format, self.notes = table.format, table.notes + self.layout.notes
+
+        minor = table.minor_fields | from_sample_names(self.samples)
+        # By the name of its file. The first is where the labels are expected.
+        self.offers = [(self.name, Offer(self.layout.fields, minor, table.label))]
+        if label_file and labels_name:
+            with errors_about(labels_name):
+                offer = label_file.join(ids and self.samples, count, self.notes)
+            self.offers.insert(0, (labels_name, offer))
+
+    def candidates(self) -> list[str]:
+        return list(dict.fromkeys(name for _, offer in self.offers for name in offer.candidates()))
+
+    def classes(self) -> tuple[str | None, list[str] | None]:
+        """The field that is asked for or evident, and each sample's class in it."""
+        name = self.label_column or self.offers[0][1].evident()
+        if name and not self.label_column and not is_class(name):
+            self.notes.append(f"The labels are taken from {quote(name)}.")
+        return self._field("label_column", name, "Labels") if name else (None, None)
+
+    def groups(self) -> list[str] | None:
+        name = self.group_column
+        return self._field("group_column", name, "Groups")[1] if name else None
+
+    def no_labels(self) -> DataError:
+        name, candidates = quote(self.offers[0][0], 80), self.candidates()
+        if candidates:
+            return DataError(
+                f"{name}: It is not clear which field holds the labels. Set label_column to one "
+                f"of {quote_some(candidates, 15)}, or send the labels in a file of their own."
+            )
+        return DataError(
+            f"{name}: No labels were found. Add a column or row named label, name yours with "
+            f"label_column, or send a labels file of sample ids and classes."
+        )
+
+    def dataset(self, classes: list[str] | None, groups: list[str] | None) -> Dataset:
+        with errors_about(self.name):
+            matrix = self.layout.matrix
+            dataset = assemble(matrix, self.samples, classes, groups, self.notes, self.limits)
+        return replace(dataset, source=self.source)
+
+    def _field(self, option: str, asked: str, what: str) -> tuple[str, list[str]]:
+        for file_name, offer in self.offers:
+            if (name := offer.find(asked)) is not None:
+                with errors_about(file_name):
+                    return name, clean_classes(offer.cells(name), what, self.notes)
+        with errors_about(self.offers[0][0]):
+            raise not_found(option, asked, [offer for _, offer in self.offers])

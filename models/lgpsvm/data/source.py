@@ -1,8 +1,48 @@
+"""A file to read, and the name that messages call it by."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
+
+from lgpsvm.errors import DataError, quote
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
     file: IO[bytes]
+    """Seekable. It is read from its start and left open."""
+
+
+File = str | os.PathLike[str] | IO[bytes] | Source
+
+
+def name_of(file: File, default: str) -> str:
+    if isinstance(file, Source):
+        return file.name or default
+    path = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
+    return Path(path).name if isinstance(path, str | os.PathLike) else default
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    if not isinstance(file, str | os.PathLike):
+        yield file.file if isinstance(file, Source) else file
+        return
+    try:
+        with Path(file).open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise DataError(f"The file cannot be read: {error.strerror or error}.") from error
+
+
+@contextmanager
+def errors_about(name: str) -> Iterator[None]:
+    """Puts the file's name in front of any `DataError`, so that no other code has to carry it."""
+    try:
+        yield
+    except DataError as error:
+        raise type(error)(f"{quote(name, 80)}: {error}") from error.__cause__

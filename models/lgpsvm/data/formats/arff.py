@@ -1,0 +1,93 @@
+"""Weka's ARFF, dense or sparse.
+
+SciPy's reader takes neither strings nor sparse rows, and liac-arff holds every cell as an object.
+"""
+
+import re
+
+from lgpsvm.data.cells import NumberStyle
+from lgpsvm.data.formats.request import Request
+from lgpsvm.data.formats.text import Dialect, Lines
+from lgpsvm.data.size import check_table
+from lgpsvm.data.table import Table, TableBuilder
+from lgpsvm.errors import DataError, quote
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)", re.I)
+_SPARSE_CELL = re.compile(rf"\s*+(\d{{1,9}})\s++({_QUOTED}|[^,]*+)\s*+(?:,|$)", re.ASCII)
+_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+
+
+def is_arff(head: list[str]) -> bool:
+    first = next((line for line in map(str.strip, head) if not line.startswith("%")), "@relation")
+    return first.casefold().startswith(("@relation", "@attribute"))
+
+
+def read_arff(lines: Lines, request: Request) -> Table:
+    header, first_values = _attributes(lines)
+    rows, _ = lines.measure(len(header))
+    # The header has a line for each attribute, and those are not rows.
+    builder = TableBuilder(header, rows - len(header), NumberStyle(), request.limits)
+    for line in map(str.strip, lines):
+        if line.startswith("%") or not line:
+            continue
+        if line.endswith("}"):
+            line = _WEIGHT.sub("", line)
+        if line.startswith("{"):
+            _add_sparse(builder, line, lines.number, first_values)
+        else:
+            builder.add(_cells(line, lines), lines.number)
+    table = builder.finish("ARFF")
+    table.orientation = "samples_in_rows"
+    table.label = header[-1] if len(header) - 1 in first_values else None
+    return table
+
+
+def _attributes(lines: Lines) -> tuple[list[str], dict[int, str]]:
+    """The attributes' names, and each nominal one's first value, which a sparse row leaves out."""
+    header: list[str] = []
+    first_values: dict[int, str] = {}
+    for line in map(str.strip, lines):
+        keyword = line[:10].casefold()
+        if keyword.startswith("@data") and header:
+            return header, first_values
+        if not line or keyword.startswith(("%", "@relation")):
+            continue
+        attribute = _ATTRIBUTE.fullmatch(line)
+        if not attribute or attribute[2].casefold().startswith("relational"):
+            raise DataError(
+                f"Row {lines.number:,}, {quote(line)}, should be an @attribute with a name and a "
+                f"numeric, nominal, string or date type."
+            )
+        if attribute[2].startswith("{"):
+            values = _cells(attribute[2][1:].partition("}")[0].strip(), lines)
+            first_values[len(header)] = values[0].strip() if values else ""
+        header.append(_unquoted(attribute[1]))
+        check_table(1, len(header), lines.limits)
+    raise DataError("The file ends before @data. It may be cut short.")
+
+
+def _cells(line: str, lines: Lines) -> list[str]:
+    delimiter = "," if "," in line else "\t" if "\t" in line else " "
+    mark = min("'\"", key=lambda mark: line.find(mark) % (len(line) + 1))  # whichever is first
+    return Dialect(delimiter, mark, "\\").split(line, lines, more=[])
+
+
+def _add_sparse(builder: TableBuilder, line: str, number: int, defaults: dict[int, str]) -> None:
+    cells = dict(defaults)
+    text, at = line[1:-1].strip(), 0
+    while at < len(text) or not line.endswith("}"):
+        cell = _SPARSE_CELL.match(text, at)
+        if not cell or int(cell[1]) >= len(builder.header):
+            raise DataError(
+                f"Row {number:,} should be pairs of an attribute's number and a value, in braces."
+            )
+        cells[int(cell[1])], at = _unquoted(cell[2].strip()), cell.end()
+    row = builder.new_row(number)
+    builder.numbers[row] = 0
+    for column in sorted(cells):
+        builder.numbers[row, column] = builder.read_cell(row, column, cells[column])
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if text.startswith(("'", '"')) else text

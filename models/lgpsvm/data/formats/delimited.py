@@ -1,0 +1,116 @@
+"""Delimited text, on its own and as the body of other formats."""
+
+from collections import Counter
+from itertools import chain
+
+from lgpsvm.data.cells import NumberStyle, number_style, resembles_number
+from lgpsvm.data.formats.header import find_header
+from lgpsvm.data.formats.request import Request
+from lgpsvm.data.formats.text import Dialect, Lines
+from lgpsvm.data.table import Table, TableBuilder
+from lgpsvm.errors import DataError
+
+COMPILED_FROM = 4_000_000
+"""Cells from which the compiled scanner repays the time that loading it takes."""
+
+_STYLE_CELLS = 4000
+
+
+def read_delimited(lines: Lines, request: Request) -> Table:
+    _skip_long_preamble(lines)
+    head = lines.peek()
+    dialect = Dialect(_delimiter(head))
+    rows, spans = _rows(head, dialect, lines)
+    header = find_header(rows, request)
+    for _ in range(sum(spans[: header.body])):
+        next(lines)
+    builder = read_body(lines, header.cells, dialect, pad=request.for_labels)
+    table = builder.finish("delimited text")
+    table.notes[:0] = header.notes
+    return table
+
+
+def read_body(
+    lines: Lines, header: list[str], dialect: Dialect, *, pad: bool = False, end: str | None = None
+) -> TableBuilder:
+    """Reads rows to the end of the file, or up to a line that starts with `end`, which stays."""
+    rows, size = lines.measure(len(header))
+    if not pad:
+        rows = min(rows, size // len(header) + 100)  # a full row has a delimiter for each cell
+    builder = TableBuilder(header, rows, _style(lines, dialect), lines.limits, pad=pad)
+    compiled = rows * len(header) >= COMPILED_FROM
+    while True:
+        if compiled and (block := lines.next_block()):
+            from lgpsvm.data.formats.scan import add_block
+
+            if count := add_block(builder, block, dialect, lines.number + 1):
+                lines.number += count
+                continue
+            lines.queue(block)
+        line = next(lines, None)
+        if line is None:
+            return builder
+        if end and line.lstrip('"').startswith(end):
+            lines.put_back(line)
+            return builder
+        number = lines.number
+        cells = dialect.split(line, lines)
+        if line.startswith("#") and len(cells) != len(header):
+            cells = [line]
+        builder.add(cells, number)
+
+
+def _skip_long_preamble(lines: Lines) -> None:
+    """Passes over comments and blank lines until the table is in sight."""
+    while len(head := lines.peek()) > 100 and all(line[:1] in "#" for line in head[:100]):
+        for _ in range(99):
+            next(lines)
+
+
+def _rows(head: list[str], dialect: Dialect, lines: Lines) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and how many lines each takes, since a quoted cell may run over several."""
+    rows: list[list[str]] = []
+    spans, rest = [], iter(head)
+    for line in rest:
+        try:
+            cells = dialect.split(line, lines, more=[] if line.startswith("#") else rest)
+        except DataError:
+            if len(rows) < 2:
+                raise
+            break  # reading the body meets it again, and knows the row
+        rows.append(cells)
+        spans.append(1 + "".join(cells).count("\n"))
+    return rows, spans
+
+
+def _delimiter(head: list[str]) -> str:
+    """The mark that divides most lines into the same number of cells."""
+    filled = [line for line in head if line.strip()]
+    body = [line for line in filled if not line.lstrip('"').startswith("#")] or filled
+    best, best_score = " ", (0, 0)
+    for mark in "\t,;|":
+        counts = [Dialect(mark).count(line) for line in body]
+        marked = [line for line, count in zip(body, counts, strict=True) if count]
+        most = 2 * len(marked) >= len(body) or 2 * sum(map(len, marked)) >= sum(map(len, body))
+        if not marked or not most or (len(marked) == 1 and len(body) > 1):
+            continue
+        if mark == "\t":
+            return mark
+        usual = Counter(filter(None, counts)).most_common(1)[0][0]
+        agreeing = sum(count > 0 and usual - 1 <= count <= usual for count in counts)
+        score = agreeing, sum(map(resembles_number, marked[-1].split(mark, 200)))
+        if score > best_score:
+            best, best_score = mark, score
+    if best == " " and not all(" " in line.strip() or "\t" in line for line in body[-2:]):
+        return "\t"  # a single column, whose cells may hold spaces
+    return best
+
+
+def _style(lines: Lines, dialect: Dialect) -> NumberStyle:
+    head = lines.peek()
+    if dialect.delimiter == "," and not any('"' in line for line in head):
+        return NumberStyle()
+    each = _STYLE_CELLS // max(len(head), 1)
+    rows = (dialect.split(line, lines, more=[])[1:] for line in head)
+    cells = chain.from_iterable(row[:: len(row) // each + 1] for row in rows)
+    return number_style(cells, dialect.delimiter)

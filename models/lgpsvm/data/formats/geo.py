@@ -1,0 +1,90 @@
+"""GEO's series matrix: lines of metadata about the samples, then the values."""
+
+import numpy as np
+
+from lgpsvm.data.formats.delimited import read_body
+from lgpsvm.data.formats.request import Request
+from lgpsvm.data.formats.text import Dialect, Lines
+from lgpsvm.data.size import MOST_WORDS, too_much_text
+from lgpsvm.data.table import Fields, Table, add_field
+from lgpsvm.errors import DataError
+
+_FORMAT = "GEO series matrix"
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_TABS = Dialect("\t")
+
+
+def is_series_matrix(head: list[str]) -> bool:
+    return head[0].lstrip('"').startswith(("!Series_", "!Sample_", _BEGIN))
+
+
+def read_series_matrix(lines: Lines, request: Request) -> Table:
+    characteristics, others = _metadata(lines)
+    accessions = others.get("geo_accession")
+    if request.for_labels:
+        table = Table(_FORMAT, [], np.empty((len(accessions or []), 0)))
+    else:
+        table = _values(lines)
+        if accessions not in (None, table.header[1:]):
+            raise DataError(
+                "The table's samples are not those of the !Sample_geo_accession line. Send the "
+                "table alone as the data, and the unedited series matrix as the labels."
+            )
+    samples = len(table.header) - 1 if table.header else len(table.numbers)
+    table.fields = {name: cells for name, cells in characteristics.items() if len(cells) == samples}
+    table.minor_fields = {name: cells for name, cells in others.items() if len(cells) == samples}
+    return table
+
+
+def _metadata(lines: Lines) -> tuple[Fields, Fields]:
+    """The samples' characteristics, and their other lines."""
+    characteristics: Fields = {}
+    others: Fields = {}
+    for line in lines:
+        start = line.lstrip('"')
+        if start.startswith(_BEGIN):
+            return characteristics, others
+        if not start.startswith("!Sample_"):
+            continue
+        key, *cells = _TABS.split(line, lines, more=[])
+        name = key.removeprefix("!Sample_")
+        if name.startswith("characteristics") and any(":" in cell for cell in cells):
+            _add_characteristics(characteristics, cells, name)
+        else:
+            fields = characteristics if name.startswith("characteristics") else others
+            add_field(fields, name, cells)
+        _check_size(len(characteristics) + len(others), cells)
+    raise DataError(f"The file ends before {_BEGIN}. It is cut short: download it again.")
+
+
+def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> None:
+    """Each cell names its own field: one line mixes fields where samples lack some."""
+    channel = " (ch2)" if line_name.endswith("ch2") else ""
+    for sample, cell in enumerate(cells):
+        key, colon, value = cell.partition(":")
+        name, value = (key.strip() + channel, value.strip()) if colon else (line_name, cell.strip())
+        if value and name not in fields:
+            _check_size(len(fields), cells)
+            fields[name] = [""] * len(cells)
+        if value and sample < len(fields[name]):
+            known = fields[name][sample]
+            fields[name][sample] = f"{known[:1000]}; {value}" if known else value
+
+
+def _check_size(fields: int, cells: list[str]) -> None:
+    if fields * max(len(cells), 100) > MOST_WORDS:
+        raise too_much_text()
+
+
+def _values(lines: Lines) -> Table:
+    header = _TABS.split(next((line for line in lines if line.strip()), "").rstrip(), lines)
+    table = read_body(lines, header, _TABS, end=_END).finish(_FORMAT)
+    if next(lines, None) is None:
+        raise DataError(f"The file ends before {_END}. It is cut short: download it again.")
+    if not len(table.numbers):
+        raise DataError(
+            "This series matrix holds no values, as is usual for RNA-seq. Send the series' "
+            "supplementary counts as the data, and this file as the labels."
+        )
+    table.orientation, table.frame, table.row_names = "genes_in_rows", (0, 1), table.column(0)
+    return table

@@ -1,0 +1,182 @@
+"""What the name of a row or a column tells about it."""
+
+import re
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W_]+")
+
+
+def words(name: str) -> list[str]:
+    """The words of osMonths, OS_MONTHS and os.months are the same."""
+    return [word.casefold() for word in _WORD.findall(name)]
+
+
+def squashed(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _any_of(text: str) -> str:
+    return "(?:" + "|".join(text.split()) + ")"
+
+
+# The patterns below match squashed names.
+_ID = _any_of("ids? names? no nr num number code barcode identifier accession ref")
+_SAMPLE_ID = re.compile(
+    _any_of("samples? specimens? arrays? cells? library run gsm geo aliquot") + f"{_ID}?"
+    "|barcode|tumou?rsamplebarcode|cellline(name)?|filename"
+)
+_PATIENT_ID = re.compile(
+    "(bcr)?" + _any_of("patients? subjects? donor individual participant submitter") + f"{_ID}?"
+    f"|case{_ID}"
+)
+_GENE_ID = re.compile(
+    _any_of(
+        "genes? probes? probeset features? transcript mirna protein tracking ensembl hugo hgnc "
+        "ensembl(gene|transcript) entrez entrezgene ncbigene externalgene refseq affy ilmn "
+        "unigene genbank clone imageclone"
+    )
+    + f"({_ID}|symbols?|accessionnumber|idversion)?|symbols?|idref|targetid|compositeelementref"
+    "|yorf|orf|gbacc|hybridizationref"
+)
+_PLAIN_ID = re.compile(
+    "id|names?|no|nr|number|identifier|accession|uid|index|idx|rowid|rownames?|row|unnamed\\d+"
+)
+_ANY_ID = re.compile("|".join(p.pattern for p in (_SAMPLE_ID, _PATIENT_ID, _GENE_ID, _PLAIN_ID)))
+_DIGIT = re.compile(r"\d")
+_GENE_FACT = re.compile(
+    _any_of("gene transcript probe exon exonic effective eff tx feature merged")
+    + "?"
+    + _any_of(
+        r"description desc title definition annotation (bio)?type chr chrom chromosome(name)? "
+        r"seqnames? start(position|pos)? end(position|pos)? stop position strand length(bp|kb)? "
+        r"len width size locus cytoband band gc(content|percent)? aliase?s? synonyms? gweight "
+        r"organism species sequence"
+    )
+    + "|.*entrez.*|.*(detection|detectionp|detectionpval(ue)?|abscall|beadstderr|nbeads)\\d*"
+    + r"|call\d*|basemean|aveexpr|logcpm|log2?(fc|foldchange).*|foldchange|lfcse|stat|fdr"
+    + "|(adj)?[pq]val(ue)?|padj|(row)?(means?|median|average|avg|sums?|total|stdev|variance)"
+)
+_CALL = re.compile(r".*[ _.-]call", re.I)
+
+_CLASS = re.compile(r"(class)?labels?|class(es|name)?|target|y")
+_NUISANCE_WORDS = frozenset(
+    """age sex gender race ethnicity batch plate lane run replicate rep site centre center cohort
+    dataset study platform date year split fold patient subject donor barcode id name pair
+    """.split()  # noqa: SIM905
+)
+_SAMPLE_FACT_WORDS = _NUISANCE_WORDS | frozenset(
+    """class label labels target type subtype group condition diagnosis disease phenotype tissue
+    histology cancer tumor tumour category cluster outcome response responder status stage grade
+    tnm survival os dfs pfs pfi rfs dss dmfs efs time days months years event censor censored
+    censoring death dead died vital relapse recurrence metastasis followup treatment therapy
+    chemotherapy radiotherapy dose smoking smoker bmi weight height size purity ploidy rin score
+    psa gleason npi ecog pam50 msi tmb nodes mutation mutations reads depth total sum mean average
+    median eweight percent pct
+    """.split()  # noqa: SIM905
+)
+# Too short, or too like a gene's symbol, to go by in any but this form.
+_SAMPLE_FACT_NAMES = frozenset(
+    ["y", "Y", "er", "pr", "ER", "PR", "pt", "pn", "pm", "pT", "pN", "pM", "n_genes", "n_counts"]
+)
+_SAMPLE_FACT_ENDING = re.compile(r".+[_. ](mut|ihc)|n(count|feature)_\w+", re.I)
+
+_COUNT_SUMMARY = re.compile(
+    r"X?__[a-z]\w*|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+)
+_MEASURE = re.compile(
+    r"(tpm|fpkm|fpkmuq)?unstranded|stranded(first|second)|tpm|fpkm|rpkm|numreads|estcounts"
+    r"|expectedcount|rawcount|scaledestimate|coverage"
+)
+_LIKE_GENE = re.compile(
+    r"ENS[A-Z]*[GT]\d{6}|.+[_-][as]t$|AFFX|ILMN_\d|A_\d\d_P\d|cg\d{8}|[NX][MR]_\d|ERCC-\d"
+    r"|(\w{3}-)?(mir|let)-\d|(gene|probe|feature|g)[ _.-]?\d+|Hsa?\.\d|LOC\d{5}|LINC\d{5}"
+    r"|C\d+orf\d|(ZNF|SLC|RP[LS]|KRT|COL|CYP|HOX[A-D]|TMEM|CCN[A-E]|CDKN?|MMP|CXCL|FOX[A-P])\d"
+    r"|(TP53|ESR1|ERBB2|EGFR|MYC|BRCA[12]|KRAS|PTEN|GAPDH|ACTB|MKI67|A1BG|A2M|TSPAN6|DPM1)$",
+    re.I,
+)
+_LIKE_SAMPLE = re.compile(
+    r"(GSM|[SED]R[RXS]|SAMN)\d{4}|(TCGA|GTEX|TARGET|ACH|MB)[-._]\w\w|.+\.(bam|sam|cel|gz|txt)$"
+    r"|(sample|patient|subject|case|ctrl|control|tumou?r|normal|cell|[sp])[ _.-]?\d+$|[ACGT]{12}",
+    re.I,
+)
+_PLAIN_WORDS = re.compile(r"[^\W\d_][^\W\d_A-Z]{2,}([ _.]+[^\W\d_]+)*( ?\(.*\))?|[A-Z]+(_[A-Z]+)+")
+
+
+def is_sample_id(name: str) -> bool:
+    return _SAMPLE_ID.fullmatch(squashed(name)) is not None
+
+
+def is_patient_id(name: str) -> bool:
+    return _PATIENT_ID.fullmatch(squashed(name)) is not None
+
+
+def is_gene_id(name: str) -> bool:
+    return _GENE_ID.fullmatch(squashed(name)) is not None
+
+
+def is_id(name: str) -> bool:
+    """Whether this heads a column of ids of any kind."""
+    if _DIGIT.search(name) and not name.startswith("Unnamed"):  # most names, and quickly
+        return False
+    return _ANY_ID.fullmatch(squashed(name)) is not None
+
+
+def is_class(name: str) -> bool:
+    """Whether the name says outright that these are the labels."""
+    return _CLASS.fullmatch(squashed(name)) is not None
+
+
+def is_nuisance(name: str) -> bool:
+    """Whether this field is too seldom the class to be taken for it unasked."""
+    return is_id(name) or not _NUISANCE_WORDS.isdisjoint(words(name))
+
+
+def is_gene_fact(name: str) -> bool:
+    """Whether this name, among the samples', is something known about each gene."""
+    fact = _GENE_FACT.fullmatch(squashed(name)) or _CALL.fullmatch(name)
+    return fact is not None or is_id(name)
+
+
+def is_sample_fact(name: str) -> bool:
+    """Whether this name, among the genes', is surely something known about each sample."""
+    return name in _SAMPLE_FACT_NAMES or name.casefold() in _SAMPLE_FACT_WORDS or is_id(name)
+
+
+def mentions_sample_fact(name: str) -> bool:
+    """As in age_at_diagnosis, but also as in tumor protein p53."""
+    return not _SAMPLE_FACT_WORDS.isdisjoint(words(name)) or bool(
+        _SAMPLE_FACT_ENDING.fullmatch(name)
+    )
+
+
+def is_count_summary(name: str) -> bool:
+    """HTSeq and STAR list the reads they did not count among the genes."""
+    return _COUNT_SUMMARY.fullmatch(name) is not None
+
+
+def is_measure(name: str) -> bool:
+    """A quantifier's name for one way of measuring a single sample."""
+    return _MEASURE.fullmatch(squashed(name)) is not None
+
+
+def is_like_gene(name: str) -> bool:
+    return _LIKE_GENE.match(name) is not None
+
+
+def is_like_sample(name: str) -> bool:
+    return _LIKE_SAMPLE.match(name) is not None
+
+
+def is_plain_words(name: str) -> bool:
+    return _PLAIN_WORDS.fullmatch(name) is not None
+
+
+def shape(name: str) -> str:
+    """How a name is built: TP53 and S12 are A9, and 1007_s_at is 9_a_a."""
+    return re.sub(r"(.)\1+", r"\1", "".join(map(_kind, name[:60])))
+
+
+def _kind(letter: str) -> str:
+    return (
+        "9" if letter.isdigit() else "A" if letter.isupper() else "a" if letter.islower() else "_"
+    )

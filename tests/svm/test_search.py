@@ -14,6 +14,11 @@ from lgpsvm.svm.swarm import fly
 FITNESSES = ["accuracy", "smooth"]
 
 
+@pytest.fixture(autouse=True)
+def threads_even_for_little_work(monkeypatch):
+    monkeypatch.setattr("lgpsvm.svm.search._LEAST_CELLS_PER_CALL", 1)
+
+
 def run(folds, kernel="lgp", **options):
     options = {"fitness": "accuracy", "particles": 12, "iterations": 6, **options}
     return search(folds, Space(kernel), rng=np.random.default_rng(0), **options)

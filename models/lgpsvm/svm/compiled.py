@@ -178,8 +178,10 @@ def _smo(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> bool:
         j = falling & _INDEX_BITS
         _fetch(problem, kernel, work, width, j)
         step = (gradient[i] - gradient[j]) / _curvature(work.pair, i, j)
-        step = min(step, upper[i] - a[i], a[j] - lower[j])
-        a[i], a[j] = _snap(a[i] + step, lower[i], upper[i]), _snap(a[j] - step, lower[j], upper[j])
+        room_i, room_j = upper[i] - a[i], a[j] - lower[j]
+        step = min(step, room_i, room_j)
+        a[i] = upper[i] if step == room_i else a[i] + step
+        a[j] = lower[j] if step == room_j else a[j] - step
         rising = _key(_ranked(-np.inf), 0)
         for t in range(width):
             value = gradient[t] - step * (rows[i, t] - rows[j, t])
@@ -310,7 +312,7 @@ def _solve(
             _newton(work, width, n_free - 1)
             spent = 0
     for t in range(n_c + n_d):
-        saved[d - 1 if t < n_c else c, members[t]] = a[t]
+        saved[d - 1 if t < n_c else c, members[t]] = a[t] = _snap(a[t], lower[t], upper[t])
     return _bias(work.pair, width)
 
 

@@ -19,8 +19,7 @@ from lgpsvm.svm.warm import WarmStarts, signatures
 
 # Work is counted in cells: those of a fit's kernel matrix and of its decisions.
 _MOST_CELLS_PER_CALL = 4_000_000  # bounds memory, and the wait for the next report of progress
-_LEAST_CELLS_PER_THREAD = 40_000  # below this, handing work over costs more than it saves
-_BATCHES_PER_THREAD = 3
+_LEAST_CELLS_PER_CALL = 120_000  # below this, sharing work between threads costs what it saves
 _PROBES = 4  # samples on which warm starts compare kernels
 
 
@@ -117,13 +116,10 @@ class _Scorer:
             fold.problem.dots.size + math.comb(fold.n_classes, 2) * len(fold.test_classes)
             for fold in folds
         )
-        threads = max(1, min(threads, particles, particles * cells // _LEAST_CELLS_PER_THREAD))
-        share = particles if threads == 1 else math.ceil(particles / threads / _BATCHES_PER_THREAD)
-        size = max(1, min(share, _MOST_CELLS_PER_CALL // max(cells, 1)))
-        self.batches = [np.arange(particles)[at : at + size] for at in range(0, particles, size)]
+        self.batches = _batches(particles, max(cells, 1), threads)
         problems = [fold.problem for fold in folds]
         self.warm = WarmStarts(problems, particles)
-        self.workspaces = [Workspace.fitting(problems) for _ in range(threads)]
+        self.workspaces = [Workspace.fitting(problems) for _ in self.batches[:threads]]
 
     def __call__(self, positions: Floats, to_beat: Floats) -> Floats:
         table = self.space.table(positions)
@@ -163,6 +159,19 @@ class _Scorer:
         each = losses(self.fitness, decisions, fold.test_classes, fold.n_classes)
         total: Floats = (each * self.weights[index]).sum(axis=1)
         return total
+
+
+def _batches(particles: int, cells: int, threads: int) -> list[Ints]:
+    """Groups of particles to score in one call. They shrink, so that threads finish together."""
+    least, most = math.ceil(_LEAST_CELLS_PER_CALL / cells), math.ceil(_MOST_CELLS_PER_CALL / cells)
+    batches: list[Ints] = []
+    rest = np.arange(particles)
+    while len(rest):
+        size = min(max(len(rest) // (2 * threads - 1), least), most)
+        size = len(rest) if len(rest) < size + least else size
+        batches.append(rest[:size])
+        rest = rest[size:]
+    return batches
 
 
 def _take(waiting: deque[Ints]) -> Ints | None:

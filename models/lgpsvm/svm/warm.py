@@ -30,35 +30,39 @@ def signatures(kind: int, table: Floats, probes: Floats) -> Floats:
 class WarmStarts:
     """Each particle's latest solution on each fold.
 
-    During a step, fits read only what earlier steps kept, so their order does not matter.
+    A particle has two slots. A step reads one and writes the other, so its order is free.
     """
 
     def __init__(self, problems: Sequence[Problem], particles: int) -> None:
         self.shapes = [(len(problem.weights) - 1, len(problem.dots)) for problem in problems]
         self.enabled = particles * sum(k * n for k, n in self.shapes) <= _MOST_KEPT
-        self.kept = [np.zeros((particles * self.enabled, *shape)) for shape in self.shapes]
-        self.pending: list[tuple[int, Ints, Floats]] = []
+        self.kept = [np.zeros((particles, 2 * self.enabled, *shape)) for shape in self.shapes]
+        self.slot = np.zeros((len(problems), particles), np.intp)  # the one to read
+        self.written = np.zeros(self.slot.shape, bool)
         self.current: Floats = np.empty((0, 0))
-        self.kept_signatures: Floats = np.empty((0, 0, 0))  # folds x particles x features
+        self.solved: Floats = np.empty((0, 0, 0))  # the signature of each slot to read
 
     def advance(self, current: Floats) -> None:
         """Starts a step whose particles have these signatures."""
-        if not self.kept_signatures.size:
-            self.kept_signatures = np.tile(current, (len(self.kept), 1, 1))
-        for fold, particles, coefficients in self.pending:
-            self.kept[fold][particles] = coefficients
-            self.kept_signatures[fold, particles] = self.current[particles]
-        self.pending, self.current = [], current
+        if self.current.size:
+            np.copyto(self.solved, self.current, where=self.written[:, :, None])
+        else:
+            self.solved = np.tile(current, (len(self.kept), 1, 1))
+        self.slot ^= self.written
+        self.written[:] = False
+        self.current = current
 
     def nearest(self, fold: int, particles: Ints) -> Floats:
         """A new array of coefficients for these particles to start from."""
         if not self.enabled:
             return np.zeros((len(particles), *self.shapes[fold]))
-        return self.kept[fold][_closest(self.current[particles], self.kept_signatures[fold])]
+        alike = _closest(self.current[particles], self.solved[fold])
+        return self.kept[fold][alike, self.slot[fold, alike]]
 
     def keep(self, fold: int, particles: Ints, coefficients: Floats) -> None:
         if self.enabled:
-            self.pending.append((fold, particles, coefficients))
+            self.kept[fold][particles, 1 - self.slot[fold, particles]] = coefficients
+            self.written[fold, particles] = True
 
 
 @entry

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from lgpsvm.data import names
 from lgpsvm.data.cells import is_missing, resembles_number
+from lgpsvm.data.genes import GeneIndex
 
 _GAP = 5
 """So many ordinary lines in a row end the annotation at an edge."""
@@ -81,15 +82,16 @@ def among_samples(axis: Axis) -> set[int]:
     return named | _at_edges(axis, edges, named)
 
 
-def among_genes(axis: Axis, asked: set[str], known: Collection[str]) -> set[int]:
+def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int]:
     """The lines that describe samples: ids, classes and clinical variables."""
+    known = model.places if model else {}
     unknown = [line for line in axis.lines if axis.names[line] not in known]
     phrases = axis.is_described()
     named: set[int] = set()
     doubtful: set[int] = set()
     for line in unknown:
         name = axis.names[line]
-        if name.casefold() in asked:
+        if name.casefold() in asked or (model and line in axis.wordy and not model.match([name])):
             named.add(line)
         elif names.is_sample_fact(name):
             # EFS, PSA and run are genes as well as clinical variables.

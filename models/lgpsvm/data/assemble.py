@@ -19,10 +19,12 @@ def assemble(
     groups: list[str] | None,
     notes: list[str],
     limits: Limits,
+    *,
+    usable_only: bool,
 ) -> Dataset:
-    """With `labels`, a sample that has no label or no values is left out. Without, all stay."""
+    """`usable_only` leaves out the samples that have no label or no values."""
     check_matrix(len(samples), len(matrix.genes), limits)
-    keep = [True] * len(samples) if labels is None else [bool(label) for label in labels]
+    keep = list(map(bool, labels if usable_only and labels else samples))
     if not any(keep):
         raise DataError("No sample has a label. Fill in the labels, or choose another column.")
     _note_left_out("label", samples, keep, notes)
@@ -32,7 +34,7 @@ def assemble(
     missing = count_missing(values, _pick(samples, kept), genes)
 
     measured = missing < len(genes)
-    if labels is not None and not measured.all():
+    if usable_only and not measured.all():
         if not measured.any():
             raise DataError("Every value is missing. Check the file's columns.")
         _note_left_out("values", _pick(samples, kept), measured.tolist(), notes)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lgpsvm.errors import DataError, quote
@@ -13,8 +12,10 @@ MISSING = frozenset(
 MISSING_NUMBER = MISSING | {"-", "--", "---", ".", "none", "missing", "\u2013", "\u2014"}
 """These too mean no value, but they can be the name of a class."""
 
+_SAMPLED = 4000
 _LIKE_NUMBER = re.compile(r"[<>~\u2264\u2265]? ?[-+]?(\d[\d.,' ]*(e[-+]?\d+)?%?|inf(inity)?)", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_POINT_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ '\u00a0\u202f\u2019]\d{3})+([.,]\d*)?")
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(e[-+]?\d+)?", re.I)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -48,7 +49,9 @@ class NumberStyle:
         if text[0].isalpha() or text[-1].isalpha():
             return None
         text = text.replace("\u2212", "-")
-        if _SPACED.fullmatch(text):
+        if self.decimal == "," and _POINT_GROUPED.fullmatch(text):
+            text = text.replace(".", "")
+        elif _SPACED.fullmatch(text):
             text = re.sub(r"[^-+\d.,]", "", text)
         if self.decimal == ",":
             text = text.replace(".", "_").replace(",", ".")
@@ -62,7 +65,7 @@ class NumberStyle:
         joined = "\0".join(cells)
         if self.decimal == ",":
             joined = joined.replace(".", "_").replace(",", ".")
-            cells = joined.split("\0")
+            cells = joined.split("\0", len(cells) - 1)
         return _floats(cells, joined)
 
 
@@ -75,20 +78,22 @@ def _floats(cells: list[str], joined: str) -> list[float] | None:
     return numbers if "_" not in joined and math.isfinite(sum(numbers)) else None
 
 
-def number_style(cells: Iterable[str], delimiter: str) -> NumberStyle:
-    """How a file writes its numbers, judged from its first cells.
+def number_style(rows: list[list[str]], delimiter: str | None = None) -> NumberStyle:
+    """How a file writes its numbers, judged from its first rows.
 
     Where 1,234 could be either of two numbers the style leaves it a word, which is then an error.
     """
     sure, unsure = {".": 0, ",": 0}, {".": 0, ",": 0}
     grouped = whole = 0
     example = ""
-    for cell in map(str.strip, cells):
+    each = _SAMPLED // max(len(rows), 1) + 1
+    for cell in (cell.strip() for row in rows for cell in row[1 :: len(row) // each + 1]):
         if decimal := _DECIMAL.fullmatch(cell):
             either = _THOUSANDS_OR_DECIMAL.fullmatch(cell)
             (unsure if either else sure)[decimal[1]] += 1
             example = cell if either else example
         else:
+            sure[","] += _POINT_GROUPED.fullmatch(cell) is not None
             grouped += _GROUPED.fullmatch(cell) is not None
             whole += cell.isdigit() and len(cell) <= 3
     if sure[","] > sure["."] + unsure["."] + grouped:

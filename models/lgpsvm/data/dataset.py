@@ -40,5 +40,6 @@ class Dataset:
         names = json.dumps([self.samples, self.genes, self.labels, self.groups])
         digest = hashlib.sha256(names.encode())
         for row in self.values:
-            digest.update(np.ascontiguousarray(row, dtype="<f8").data)
+            plain = np.where(np.isnan(row), np.nan, row + 0.0)  # one NaN, and no negative zero
+            digest.update(np.ascontiguousarray(plain, dtype="<f8").data)
         return digest.hexdigest()

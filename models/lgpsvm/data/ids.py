@@ -32,57 +32,55 @@ class IdColumns:
             elif not names.is_gene_fact(name):
                 leading = False
 
-    @cached_property
-    def counter(self) -> int | None:
-        """pandas and R number the rows in a first column, which then names nothing."""
-        if len(self.cells) > 1:
-            column, cells = next(iter(self.cells.items()))
-            name = self.header[column]
-            counts = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
-            unnamed = not name or name.startswith("Unnamed")
-            if (unnamed and all(map(str.isdigit, cells))) or (
-                not names.is_sample_id(name) and not names.is_patient_id(name) and cells in counts
-            ):
-                return column
-        return None
-
     def of_genes(self, known: GeneIndex | None) -> int | None:
         """The column that has a model's genes, or else the first that is not a description."""
         if known and len(self.cells) > 1:
-            found = {c: known.count(cells) for c, cells in self.cells.items() if c != self.counter}
-            best = max(found, key=found.__getitem__)
-            if found[best]:
-                return best
-        for column in self.cells:
-            name = self.header[column]
-            is_fact = names.is_gene_fact(name) and not names.is_id(name)
-            if not is_fact and (column != self.counter or names.is_gene_id(name)):
-                return column
-        return next(iter(self.cells), None)
+            ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
+            found = {column: known.count(cells) for column, cells in ids.items()}
+            if any(found.values()):
+                return max(found, key=found.__getitem__)
+        facts = [c for c in self._named if names.is_gene_fact(self.header[c])]
+        ids_first = [c for c in self._named if c not in facts or names.is_id(self.header[c])]
+        return next(iter([*ids_first, *self.cells]), None)
 
     def of_samples(self, asked: set[str]) -> int | None:
         """The first column of ids, unless a later one is headed as the samples' and it is not."""
-        usable = [
-            column
-            for column, name in ((column, self.header[column]) for column in self.cells)
-            if names.is_id(name)
-            or not (name.casefold() in asked or names.is_sample_fact(name) or names.is_class(name))
+        header, first = self.header, next(iter(self.cells), None)
+        distinct = {column: len(set(cells)) / len(cells) for column, cells in self.cells.items()}
+        free = [
+            c
+            for c in self.cells
+            if header[c].casefold() not in asked and not names.is_class(header[c])
+            if names.is_id(header[c]) or not names.is_sample_fact(header[c])
         ]
-        headed = [column for column in usable if names.is_id(self.header[column])]
-        distinct = [c for c in usable if len(set(self.cells[c])) == len(self.cells[c])]
-        first = next(iter(self.cells), None)
-        leading = first if self.counter is None else list(self.cells)[1]
+        headed = [c for c in self._named if names.is_id(header[c])]
         choices = (
-            [c for c in distinct if c == first != self.counter and not self.header[c]],
-            [c for c in distinct if names.is_sample_id(self.header[c])],
-            [c for c in distinct if c == leading],
-            [c for c in distinct if c in headed and c != self.counter],
+            [c for c in self._named[:1] if not header[c] and distinct[c] == 1],
+            [c for c in headed if names.is_sample_id(header[c]) and distinct[c] == 1],
+            [c for c in self._named[:1] if c in free and distinct[c] == 1],
+            [c for c in headed if distinct[c] == 1],
             # Repeated ids are an error that the caller reports. Few distinct values are a class.
-            [c for c in headed if names.is_sample_id(self.header[c])],
-            [c for c in usable if c == first and 2 * len(set(self.cells[c])) > len(self.cells[c])],
-            [c for c in usable if c == first and not self.header[c]],
+            [c for c in headed if names.is_sample_id(header[c]) and c in free],
+            [c for c in free if c == first and (distinct[c] > 0.5 or not header[c])],
         )
         return next((columns[0] for columns in choices if columns), None)
+
+    @cached_property
+    def _named(self) -> list[int]:
+        """The columns, less those in which pandas or R only numbered the rows."""
+        return [column for column in self.cells if not self._is_counter(column)]
+
+    def _is_counter(self, column: int) -> bool:
+        name, cells = self.header[column], self.cells[column]
+        if not name or name.startswith("Unnamed"):
+            return all(map(str.isdigit, cells))
+        things = names.is_sample_id(name) or names.is_patient_id(name) or names.is_gene_id(name)
+        return not things and _counts_rows(cells)
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    first = int(cells[0] == "1")
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
 def _numbers_things(table: Table, column: int, cells: list[str]) -> bool:

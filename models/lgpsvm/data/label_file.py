@@ -28,16 +28,20 @@ class LabelFile:
             raise too_much_text()
         self.table = table
 
-    def fits(self, samples: list[str], count: int) -> bool:
-        """Whether these could be the file's samples, of which there would be `count`."""
-        if len(self._fields) == 1:
-            return count - len(self.table.numbers) in (0, 1)
+    def counts(self, count: int) -> bool:
+        """Whether the file has this many samples."""
+        return count == len(next(iter(self._listed(self._fields).values()), []))
+
+    def knows(self, samples: list[str]) -> bool:
+        """Whether most of these are the file's samples."""
         return 2 * sum(loose_id(sample) in self._ids for sample in samples) > len(samples)
 
     def join(self, samples: list[str] | None, count: int, notes: list[str]) -> Offer:
         """The file's fields, in the order of the matrix's `count` samples."""
         fields = self._arranged(samples or [])
         conflicts: dict[str, str] = {}
+        if len(fields) == 1 and samples and set(samples) <= set(*self._columns[:1]):
+            raise DataError("The file lists sample ids, but no classes. Add a column of labels.")
         if samples is None or len(fields) == 1:
             fields = self._by_position(fields, count, notes)
         else:
@@ -84,12 +88,17 @@ class LabelFile:
             return _named([["", *column] for column in self._columns])
         return self._fields
 
-    def _by_position(self, fields: Fields, count: int, notes: list[str]) -> Fields:
-        rows = len(self.table.numbers)
+    def _listed(self, fields: Fields) -> Fields:
+        """A bare list of labels may have no heading, and then its first line is a label too."""
         if len(fields) == 1 and self.table.header:
             ((name, cells),) = fields.items()
-            if class_key(name) in map(class_key, cells):  # the heading is the first label
-                fields, rows = {"label": [name, *cells]}, rows + 1
+            if class_key(name) in map(class_key, set(cells)):
+                return {"label": [name, *cells]}
+        return fields
+
+    def _by_position(self, fields: Fields, count: int, notes: list[str]) -> Fields:
+        fields = self._listed(fields)
+        rows = len(next(iter(fields.values()), []))
         if rows != count:
             raise DataError(
                 f"There are {rows:,} labels for {count:,} samples, and no sample ids to join them "

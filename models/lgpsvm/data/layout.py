@@ -49,9 +49,9 @@ def lay_out(
         ids = IdColumns(table)
         orientation = orientation or find_orientation(table, ids, asked, known, label_file)
         row_names, id_column = _row_names(table, ids, orientation, asked, known, notes)
-        by_sample, genes_known = orientation == "samples_in_rows", known.places if known else {}
+        by_sample = orientation == "samples_in_rows"
         rows, columns, fields = sort_lines(
-            table, row_names, id_column, by_sample, asked, genes_known, notes
+            table, row_names, id_column, by_sample, asked, known, notes
         )
 
     if orientation == "samples_in_rows":

@@ -15,6 +15,7 @@ from lgpsvm.errors import DataError, quote, quote_some
 _LONGEST_NAME = 1000
 _NO_GENE = frozenset({"", "---", "#N/A"})
 _BLANK = "(no id)"
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
 _STEP = 1 << 17
 """Values handled at a time."""
 
@@ -42,7 +43,7 @@ def clean_name(name: str) -> str:
             f'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
         )
     spaced = " ".join(unicodedata.normalize("NFC", name).split())
-    return "".join(letter for letter in spaced if letter.isprintable()).strip()
+    return "".join(c for c in spaced if c.isprintable() or c in _JOINERS).strip()
 
 
 def clean_samples(samples: list[str] | None, count: int) -> list[str]:

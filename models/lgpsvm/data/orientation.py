@@ -57,7 +57,8 @@ def _weigh(
 ) -> int:
     """The weight of the signs that these are the `count` samples and those the genes."""
     signs = [
-        (12, label_file is not None and label_file.fits(_some(samples), count)),
+        (12, label_file is not None and label_file.knows(_some(samples))),
+        (2, label_file is not None and label_file.counts(count)),
         (6, any(name.casefold() in asked for name in edge)),
         (4, any(map(names.is_class, edge))),
         (2, any(names.is_sample_fact(name) and not names.is_gene_fact(name) for name in edge)),

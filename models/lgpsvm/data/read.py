@@ -64,7 +64,7 @@ def read_dataset(
         labels = None
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
     if labelled is False:
-        return reading.dataset(None, None)
+        return reading.dataset(None, None, usable_only=False)
     name, classes = reading.classes()
     if labelled and classes is None:
         raise reading.no_labels()
@@ -74,7 +74,7 @@ def read_dataset(
             f"labels. To train on the others, read the file with labelled=True."
         )
         classes = None
-    return reading.dataset(classes, reading.groups())
+    return reading.dataset(classes, reading.groups(), usable_only=bool(labelled))
 
 
 def inspect_dataset(
@@ -91,7 +91,7 @@ def inspect_dataset(
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
     name, classes = reading.classes()
     classes = classes if classes and any(classes) else None
-    dataset = reading.dataset(classes, reading.groups())
+    dataset = reading.dataset(classes, reading.groups(), usable_only=classes is not None)
     return Inspection(
         **dataset.summary().model_dump(),
         format=reading.format,
@@ -173,10 +173,20 @@ class _Reading:
             f"label_column, or send a labels file of sample ids and classes."
         )
 
-    def dataset(self, classes: list[str] | None, groups: list[str] | None) -> Dataset:
+    def dataset(
+        self, classes: list[str] | None, groups: list[str] | None, *, usable_only: bool
+    ) -> Dataset:
         with errors_about(self.name):
             matrix = self.layout.matrix
-            dataset = assemble(matrix, self.samples, classes, groups, self.notes, self.limits)
+            dataset = assemble(
+                matrix,
+                self.samples,
+                classes,
+                groups,
+                self.notes,
+                self.limits,
+                usable_only=usable_only,
+            )
         return replace(dataset, source=self.source)
 
     def _field(self, option: str, asked: str, what: str) -> tuple[str, list[str]]:

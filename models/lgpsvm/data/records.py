@@ -58,7 +58,7 @@ def dataset_from_records(
         missing = int(count_missing(values, ids, every).sum())
         return Dataset(values, ids, known_genes, notes=missing_note(missing))
     matrix = Matrix(values, np.arange(len(ids)), np.arange(len(every)), ids, every)
-    return assemble(matrix, ids, labels, groups, notes, limits)
+    return assemble(matrix, ids, labels, groups, notes, limits, usable_only=bool(labelled))
 
 
 def _text(cell: str | int | None) -> str:

@@ -1,12 +1,14 @@
 """Sorts the rows and columns of a table that does not declare its annotation."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import numpy as np
 
 from lgpsvm.data import names
 from lgpsvm.data.annotation import Axis, among_genes, among_samples
+from lgpsvm.data.genes import GeneIndex
+from lgpsvm.data.size import MOST_WORDS, too_much_text
 from lgpsvm.data.table import Fields, Table, add_field
 from lgpsvm.errors import quote_some
 
@@ -17,7 +19,7 @@ def sort_lines(
     id_column: int | None,
     samples_in_rows: bool,
     asked: set[str],
-    known: Collection[str],
+    known: GeneIndex | None,
     notes: list[str],
 ) -> tuple[list[int], list[int], Fields]:
     """The rows and the columns of values, and what the other lines say about the samples."""
@@ -41,6 +43,9 @@ def sort_lines(
 
     _note("Columns", (table.header[column] for column in sorted(about_columns)), asked, notes)
     _note("Rows", (row_names[row] for row in sorted(about_rows)), asked, notes)
+    cells = len(about_columns) * len(rows) if samples_in_rows else len(about_rows) * len(columns)
+    if cells > MOST_WORDS:
+        raise too_much_text()
     fields: Fields = {}
     if samples_in_rows:
         for column in sorted(about_columns if id_column is None else {id_column, *about_columns}):

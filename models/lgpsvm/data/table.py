@@ -50,6 +50,8 @@ class Table:
     lines: Sequence[int] = ()
     """Each row's number in the file."""
     notes: list[str] = field(default_factory=list)
+    first_column: int = 1
+    """The first column's number in the file."""
 
     # What only some formats know about themselves.
     orientation: "Orientation | None" = None
@@ -72,7 +74,7 @@ class Table:
 
     def place(self, row: int, column: int) -> str:
         line = self.lines[row] if self.lines else row + 1
-        return f"Row {line:,}, column {column + 1:,} ({quote(self.header[column])})"
+        return f"Row {line:,}, column {column + self.first_column:,} ({quote(self.header[column])})"
 
     def _cells(self, numbers: Floats, texts: Ints, places: Ints) -> list[str]:
         written = dict(zip(places[texts].tolist(), texts.tolist(), strict=True))

@@ -77,7 +77,9 @@ def _read_text(file: IO[bytes], request: Request) -> Table:
     lines = Lines(file, request.limits)
     head = [line for line in lines.peek() if line.strip()]
     if any("\0" in line for line in head):
-        raise unknown_format("not text, or is UTF-16 without a byte-order mark")
+        raise unknown_format(
+            "not text (it holds NUL bytes), or is UTF-16 without a byte-order mark"
+        )
     for recognises, read in (
         (genepattern.is_gct, genepattern.read_gct),
         (genepattern.is_res, genepattern.read_res),

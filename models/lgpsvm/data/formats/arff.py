@@ -5,6 +5,8 @@ SciPy's reader takes neither strings nor sparse rows, and liac-arff holds every 
 
 import re
 
+import numpy as np
+
 from lgpsvm.data.cells import NumberStyle
 from lgpsvm.data.formats.request import Request
 from lgpsvm.data.formats.text import Dialect, Lines
@@ -28,13 +30,24 @@ def read_arff(lines: Lines, request: Request) -> Table:
     rows, _ = lines.measure(len(header))
     # The header has a line for each attribute, and those are not rows.
     builder = TableBuilder(header, rows - len(header), NumberStyle(), request.limits)
+    # What a sparse row leaves out is 0, or a nominal attribute's first value.
+    blank, words = np.zeros(len(header)), {}
+    for column, cell in first_values.items():
+        if (number := builder.style.parse(cell)) is None:
+            words[column] = cell
+        else:
+            blank[column] = number
     for line in map(str.strip, lines):
         if line.startswith("%") or not line:
             continue
         if line.endswith("}"):
             line = _WEIGHT.sub("", line)
         if line.startswith("{"):
-            _add_sparse(builder, line, lines.number, first_values)
+            cells = words | _sparse_cells(line, lines.number, len(header))
+            row = builder.new_row(lines.number)
+            builder.numbers[row] = blank
+            for column in sorted(cells):
+                builder.numbers[row, column] = builder.read_cell(row, column, cells[column])
         else:
             builder.add(_cells(line, lines), lines.number)
     table = builder.finish("ARFF")
@@ -44,7 +57,7 @@ def read_arff(lines: Lines, request: Request) -> Table:
 
 
 def _attributes(lines: Lines) -> tuple[list[str], dict[int, str]]:
-    """The attributes' names, and each nominal one's first value, which a sparse row leaves out."""
+    """The attributes' names, and each nominal one's first value."""
     header: list[str] = []
     first_values: dict[int, str] = {}
     for line in map(str.strip, lines):
@@ -73,20 +86,17 @@ def _cells(line: str, lines: Lines) -> list[str]:
     return Dialect(delimiter, mark, "\\").split(line, lines, more=[])
 
 
-def _add_sparse(builder: TableBuilder, line: str, number: int, defaults: dict[int, str]) -> None:
-    cells = dict(defaults)
+def _sparse_cells(line: str, number: int, width: int) -> dict[int, str]:
+    cells = {}
     text, at = line[1:-1].strip(), 0
     while at < len(text) or not line.endswith("}"):
         cell = _SPARSE_CELL.match(text, at)
-        if not cell or int(cell[1]) >= len(builder.header):
+        if not cell or int(cell[1]) >= width:
             raise DataError(
                 f"Row {number:,} should be pairs of an attribute's number and a value, in braces."
             )
         cells[int(cell[1])], at = _unquoted(cell[2].strip()), cell.end()
-    row = builder.new_row(number)
-    builder.numbers[row] = 0
-    for column in sorted(cells):
-        builder.numbers[row, column] = builder.read_cell(row, column, cells[column])
+    return cells
 
 
 def _unquoted(text: str) -> str:

@@ -1,7 +1,6 @@
 """Delimited text, on its own and as the body of other formats."""
 
 from collections import Counter
-from itertools import chain
 
 from lgpsvm.data.cells import NumberStyle, number_style, resembles_number
 from lgpsvm.data.formats.header import find_header
@@ -12,8 +11,6 @@ from lgpsvm.errors import DataError
 
 COMPILED_FROM = 4_000_000
 """Cells from which the compiled scanner repays the time that loading it takes."""
-
-_STYLE_CELLS = 4000
 
 
 def read_delimited(lines: Lines, request: Request) -> Table:
@@ -75,7 +72,7 @@ def _rows(head: list[str], dialect: Dialect, lines: Lines) -> tuple[list[list[st
         try:
             cells = dialect.split(line, lines, more=[] if line.startswith("#") else rest)
         except DataError:
-            if len(rows) < 2:
+            if not rows:
                 raise
             break  # reading the body meets it again, and knows the row
         rows.append(cells)
@@ -110,7 +107,4 @@ def _style(lines: Lines, dialect: Dialect) -> NumberStyle:
     head = lines.peek()
     if dialect.delimiter == "," and not any('"' in line for line in head):
         return NumberStyle()
-    each = _STYLE_CELLS // max(len(head), 1)
-    rows = (dialect.split(line, lines, more=[])[1:] for line in head)
-    cells = chain.from_iterable(row[:: len(row) // each + 1] for row in rows)
-    return number_style(cells, dialect.delimiter)
+    return number_style([dialect.split(line, lines, more=[]) for line in head], dialect.delimiter)

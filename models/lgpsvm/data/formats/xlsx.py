@@ -13,7 +13,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from lgpsvm.data.cells import NumberStyle, number_text
+from lgpsvm.data.cells import number_style, number_text
 from lgpsvm.data.formats.header import find_header
 from lgpsvm.data.formats.request import Request, unknown_format
 from lgpsvm.data.table import Table, TableBuilder
@@ -39,13 +39,16 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
     file.seek(0)
     sheet, notes = _choose(CalamineWorkbook.from_filelike(file))
     rows = ([_text(cell) for cell in row] for row in sheet.iter_rows(preserve_errors=True))
-    # Blank rows above the table are given, so a row's place here is its number in the sheet.
-    head = list(islice(rows, (sheet.start or (0, 0))[0] + 50))
+    # The blank rows above the table are given, but not the blank columns to its left.
+    top, left = sheet.start or (0, 0)
+    head = list(islice(rows, top + 50))
     header = find_header(head, request)
-    builder = TableBuilder(header.cells, sheet.height, NumberStyle(), request.limits, pad=True)
+    style = number_style(head[header.body :])  # of numbers that are stored as text
+    builder = TableBuilder(header.cells, sheet.height, style, request.limits, pad=True)
     for line, cells in enumerate(chain(head[header.body :], rows), header.body + 1):
         builder.add(cells, line)
     table = builder.finish("xlsx")
+    table.first_column = left + 1
     table.notes[:0] = notes + header.notes
     return table
 

@@ -22,10 +22,12 @@ CHECKS = [
 def test_schemathesis(tmp_path):
     with servers.service(tmp_path / "data") as server:
         server.train(cohort().csv())
+        # Otherwise a request waits the full minute for a generated job with a huge swarm.
+        (tmp_path / "schemathesis.toml").write_text('[parameters]\n"query.wait" = 0.01\n')
         command = [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--checks", ",".join(CHECKS), "--phases", "examples,coverage,fuzzing"),
-            *("--max-examples", "15", "--seed", "1", "--request-timeout", "70"),
+            *("--max-examples", "15", "--seed", "1", "--request-timeout", "30"),
             *("--suppress-health-check", "all", "--no-color"),
         ]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)

@@ -59,11 +59,13 @@ class Deployment:
         self.assert_no_stray_file()
 
     def assert_no_stray_file(self):
-        jobs = self.service.http.get("/jobs?limit=1000").json()["jobs"]
-        models = self.service.http.get("/models?limit=1000").json()["models"]
-        wanted = {f"uploads/{job['id']}.npz" for job in jobs}
-        wanted |= {f"models/{model['id']}.joblib" for model in models}
-        wait_until(lambda: data_files(self.folder) == wanted, "stray files to go", 15)
+        def recorded():
+            jobs = self.service.http.get("/jobs?limit=1000").json()["jobs"]
+            models = self.service.http.get("/models?limit=1000").json()["models"]
+            uploads = {f"uploads/{job['id']}.npz" for job in jobs}
+            return uploads | {f"models/{model['id']}.joblib" for model in models}
+
+        wait_until(lambda: data_files(self.folder) == recorded(), "stray files to go", 30)
 
 
 @contextmanager

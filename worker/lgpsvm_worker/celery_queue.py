@@ -29,12 +29,14 @@ def celery_app(broker_url: str) -> Celery:
         broker_transport_options={
             **_TIMEOUTS,
             "max_retries": 0,
+            "health_check_interval": 5,
             "priority_steps": [_RESENT, _NEW],
             "sep": ":",
         },
-        # Messages are acknowledged on receipt and never held in reserve; we count attempts.
+        # A busy worker takes no message. It must not count unacknowledged ones to see that:
+        # one acknowledgement that fails while Redis restarts would then block it for good.
         worker_disable_prefetch=True,
-        worker_prefetch_multiplier=1,
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,

@@ -7,8 +7,9 @@ into memory and only outlined, which finds where each part lies without building
 import codecs
 import mmap
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import IO, Any
 
 import msgspec
@@ -18,7 +19,7 @@ from lgpsvm.errors import DataError, LimitError
 from lgpsvm.limits import Limits
 from lgpsvm.options import Options
 from lgpsvm_service.schemas import Genes, JsonBody, Sample
-from lgpsvm_service.validation import not_json, unknown_option, validate_json
+from lgpsvm_service.validation import Place, not_json, unknown_option, validate_json
 
 BODY = "body"
 """The name under which a JSON body is passed among a request's files."""
@@ -44,22 +45,31 @@ def large_options(kind: type[Options], *, files: Mapping[str, IO[bytes]]) -> dic
     return options
 
 
-class _Values(msgspec.Struct):
-    values: list[float | None] | dict[str, float | None]
+class _Parser:
+    """Keeps the last sample, since callers ask for its values several times in a row."""
+
+    _raw: msgspec.Raw | None = None
+
+    def sample(self, raw: msgspec.Raw, place: Place = ()) -> Sample:
+        if raw is not self._raw:
+            self._sample = validate_json(Sample, bytes(raw), place)
+            self._raw = raw
+        return self._sample
 
 
+@dataclass(frozen=True, slots=True)
 class LazySample:
     """A checked sample whose values stay text until they are asked for."""
 
-    __slots__ = ("_raw", "group", "id", "label")
-
-    def __init__(self, raw: msgspec.Raw, number: int) -> None:
-        sample = validate_json(Sample, bytes(raw), ("samples", number))
-        self.id, self.label, self.group, self._raw = sample.id, sample.label, sample.group, raw
+    id: str | None
+    label: str | None
+    group: str | None
+    raw: msgspec.Raw
+    parser: _Parser
 
     @property
-    def values(self) -> list[float | None] | dict[str, float | None]:
-        return msgspec.json.decode(self._raw, type=_Values).values
+    def values(self) -> Sequence[float | None] | Mapping[str, float | None]:
+        return self.parser.sample(self.raw).values
 
 
 def large_samples(
@@ -72,10 +82,16 @@ def large_samples(
     if "genes" in parts:
         _check_length(parts["genes"], "genes", limits)
         genes = validate_json(Genes, bytes(parts["genes"]), ("genes",)).root
-    samples = []
+    samples, parser = [], _Parser()
+    named: set[str] = set()
     for number, raw in enumerate(_split_samples(parts.get("samples"), limits)):
         _check_length(raw, f"samples[{number}]", limits)
-        samples.append(LazySample(raw, number))
+        sample = parser.sample(raw, ("samples", number))
+        if isinstance(sample.values, dict):
+            named.update(sample.values)
+            if len(named) > limits.features:
+                raise _too_many_features("The body", limits)
+        samples.append(LazySample(sample.id, sample.label, sample.group, raw, parser))
     return genes, samples
 
 
@@ -118,7 +134,11 @@ def _split_samples(raw: msgspec.Raw | None, limits: Limits) -> list[msgspec.Raw]
 def _check_length(raw: msgspec.Raw, place: str, limits: Limits) -> None:
     most = limits.features + len(Sample.model_fields)
     if len(raw) > most and _count(raw, ",") > most:
-        raise LimitError(f"{place} has over {limits.features:,} features. Send fewer genes.")
+        raise _too_many_features(place, limits)
+
+
+def _too_many_features(place: str, limits: Limits) -> LimitError:
+    return LimitError(f"{place} has over {limits.features:,} features. Send fewer genes.")
 
 
 def _count(raw: msgspec.Raw, character: str) -> int:

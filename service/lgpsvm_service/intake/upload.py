@@ -44,6 +44,7 @@ class Upload:
             orientation="samples_in_rows",
             label_column="label" if dataset.labels else None,
             label_candidates=["label"] if dataset.labels else [],
+            unlabelled=0,
             first_samples=dataset.samples[:_FIRST],
             first_genes=dataset.genes[:_FIRST],
         )

@@ -18,6 +18,8 @@ def create_app(backend: Backend) -> FastAPI:
         description="For research, not for diagnosis.",
         docs_url=None,
         redoc_url=None,
+        # FastAPI's telemetry would record exceptions' messages, which can quote users' data.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "operation_spans": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend

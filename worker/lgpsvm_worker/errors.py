@@ -6,7 +6,7 @@ from lgpsvm.errors import LgpsvmError
 
 DISK_FULL = (
     "The server's disk is full, so nothing was saved. "
-    "Free some space, for example by deleting old jobs and models, and send the job again."
+    "Free some space, for example by deleting old jobs, and try again."
 )
 
 

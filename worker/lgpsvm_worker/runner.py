@@ -22,6 +22,9 @@ from lgpsvm_worker.store.runs import STARTING, Run
 
 log = logging.getLogger(__name__)
 
+# Disk space held during a run, so that its failure can be recorded even if the disk fills up.
+_RESERVE_BYTES = 2**17
+
 
 class _StoppingError(Exception):
     """The worker was told to shut down."""
@@ -67,7 +70,9 @@ class Runner:
         self._next_beat = time.monotonic() + settings.heartbeat_interval
         with ExitStack() as until_recorded:
             try:
-                draft = until_recorded.enter_context(files.workspace(run.claim)) / "model.joblib"
+                workspace = until_recorded.enter_context(files.workspace(run.claim))
+                (workspace / "reserve").write_bytes(bytes(_RESERVE_BYTES))
+                draft = workspace / "model.joblib"
                 result = child.call(
                     trainer.train_upload,
                     files.upload(run.job_id),
@@ -90,7 +95,7 @@ class Runner:
             except Exception as error:
                 if isinstance(error, SQLAlchemyError) and not is_disk_full(error):
                     raise
-                until_recorded.close()  # On a full disk, this makes room to record the failure.
+                until_recorded.close()  # This frees the reserve.
                 log.error("job %s: %s", run.job_id, without_data(error))
                 self._record(run, "failed", partial(runs.fail, run, _explain(error)))
 

@@ -5,8 +5,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
+from lgpsvm_worker.errors import is_disk_full
 from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.queues import Queue
 from lgpsvm_worker.settings import Settings
@@ -52,9 +53,12 @@ class Sweeper:
             self._sweep()
         except Exception as error:
             self._silent = set()
-            is_outage = isinstance(error, SQLAlchemyError)
-            reason = "the database is away" if is_outage else without_data(error)
-            log.warning("A sweep failed: %s", reason)
+            if is_disk_full(error):
+                log.warning("A sweep failed: the disk is full")
+            elif isinstance(error, OperationalError):
+                log.warning("A sweep failed: the database is not answering")
+            else:
+                log.error("A sweep failed with %s", without_data(error))
 
     def _sweep(self) -> None:
         store = self._store

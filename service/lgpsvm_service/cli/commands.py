@@ -12,7 +12,7 @@ from lgpsvm.errors import DataError
 from lgpsvm.limits import Limits
 from lgpsvm.options import PredictOptions, ReadOptions, TrainOptions
 from lgpsvm_service.cli.arguments import options_from
-from lgpsvm_service.cli.outputs import staged
+from lgpsvm_service.cli.outputs import check_outputs, staged
 from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.logs import log_to_stderr
 from lgpsvm_worker.settings import read_settings
@@ -44,16 +44,17 @@ def worker(arguments: Namespace) -> None:
 def train(arguments: Namespace) -> None:
     options = options_from(arguments, TrainOptions)
     outputs = [path for path in (arguments.output, arguments.report) if path]
-    with staged(outputs, inputs=[arguments.data, arguments.labels]) as drafts:
-        dataset = _read(arguments, labelled=True)
-        with _progress_bar() as progress:
-            model = lgpsvm.train(
-                dataset,
-                n_jobs=arguments.threads,
-                progress=progress,
-                limits=_limits(),
-                **options.model_dump(),
-            )
+    check_outputs(outputs, inputs=[path for path in (arguments.data, arguments.labels) if path])
+    dataset = _read(arguments, labelled=True)
+    with _progress_bar() as progress:
+        model = lgpsvm.train(
+            dataset,
+            n_jobs=arguments.threads,
+            progress=progress,
+            limits=_limits(),
+            **options.model_dump(),
+        )
+    with staged(outputs) as drafts:
         model.save(drafts[0])
         if arguments.report:
             drafts[1].write_text(model.report(), encoding="utf-8")

@@ -1,6 +1,6 @@
 """The data directory: each job's upload and each model's bundle, named by id.
 
-A file and its row cannot change together, so every change happens inside a *workspace*: a locked
+A file and its row cannot change together, so such a change happens inside a *workspace*: a locked
 folder named after the id. Leaving it removes the id's file unless a row claims it. A process that
 dies leaves its workspace unlocked, and the sweep finishes for it. Files without a workspace are
 never touched, so starting with the wrong database destroys nothing.

@@ -88,12 +88,7 @@ class Jobs:
 
     def cancel(self, job_id: str) -> Job:
         """A worker that is running the job notices at its next heartbeat."""
-        if not self.status(job_id).is_final:
-            self._database.rows(
-                update(jobs)
-                .where(jobs.c.id == job_id, jobs.c.status.in_([Status.QUEUED, Status.RUNNING]))
-                .values(status=Status.CANCELED, claim=None, finished_at=self._database.now)
-            )
+        self._end(job_id)
         job = self.get(job_id)
         if job.status is not Status.CANCELED:
             raise ConflictError(f"Job {job_id} has already {job.status}, so it cannot be canceled.")
@@ -101,9 +96,18 @@ class Jobs:
 
     def delete(self, job_id: str) -> None:
         """Removes the job and its upload, and stops it if it is running. Its model stays."""
-        self.status(job_id)
-        with self._files.workspace(job_id):
-            self._database.rows(delete(jobs).where(jobs.c.id == job_id))
+        self._end(job_id)
+        # An ended job needs no upload. It goes first, since even deleting a row takes disk space.
+        self._files.upload(job_id).unlink(missing_ok=True)
+        self._database.rows(delete(jobs).where(jobs.c.id == job_id))
+
+    def _end(self, job_id: str) -> None:
+        if not self.status(job_id).is_final:
+            self._database.rows(
+                update(jobs)
+                .where(jobs.c.id == job_id, jobs.c.status.in_([Status.QUEUED, Status.RUNNING]))
+                .values(status=Status.CANCELED, claim=None, finished_at=self._database.now)
+            )
 
     def _row(self, job_id: str, columns: Any) -> _AnyRow:
         query = select(columns).where(jobs.c.id == job_id)

@@ -1,0 +1,68 @@
+"""Probabilities, under equal class priors, from the SVM's pairwise decision values."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+
+_DOUBT = 0.3  # samples' worth of label noise: without it, perfect folds would claim certainty
+_CELLS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """With few samples and many genes, an SVM's boundary sits too near the smaller class, whatever
+    the class weights. Each pair's offset moves it to the middle of the two classes' mean held-out
+    decisions. One slope then turns decisions into log odds.
+    """
+
+    offsets: Floats
+    slope: float
+
+    @classmethod
+    def fit(cls, decisions: Floats, classes: Ints, n_classes: int) -> Self:
+        """`decisions` are out of fold: samples x pairs."""
+        from scipy.optimize import minimize_scalar  # slow to import, and prediction never needs it
+
+        counts = np.bincount(classes, minlength=n_classes)
+        means = np.zeros((n_classes, decisions.shape[1]))
+        for c in np.flatnonzero(counts):
+            means[c] = decisions[classes == c].mean(axis=0)
+        first, second = np.triu_indices(n_classes, 1)
+        pairs = np.arange(len(first))
+        middles = (means[first, pairs] + means[second, pairs]) / 2
+        offsets = np.where((counts[first] > 0) & (counts[second] > 0), middles, 0)
+
+        doubt = _DOUBT / len(classes)
+        targets = (1 - doubt) * np.eye(n_classes)[classes] + doubt / n_classes
+        targets /= counts[classes, None]
+
+        def loss(log_slope: float) -> float:
+            probabilities = cls(offsets, np.exp(log_slope)).probabilities(decisions)
+            return -float(np.vdot(targets, np.log(probabilities)))
+
+        best = minimize_scalar(loss, bounds=(-4, 5), method="bounded", options={"xatol": 0.02})
+        return cls(offsets, float(np.exp(best.x)))
+
+    def probabilities(self, decisions: Floats) -> Floats:
+        """Couples the pairs as Price et al. (1995) do: 1 / p(i) = 1 + sum of the odds against i."""
+        pairs, signs = _rivals(len(self.offsets))
+        odds = np.empty((len(decisions), len(pairs)))
+        step = _CELLS_AT_ONCE // pairs.size + 1
+        for start in range(0, len(decisions), step):
+            log_odds = self.slope * (decisions[start : start + step] - self.offsets)
+            against = np.minimum(log_odds.take(pairs, axis=1) * signs, 50)
+            odds[start : start + step] = 1 / (1 + np.exp(against).sum(axis=2))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@cache
+def _rivals(n_pairs: int) -> tuple[Ints, Floats]:
+    """For each class, its pairs, and the sign that turns their decisions against it."""
+    n_classes = int((2 * n_pairs) ** 0.5) + 1
+    first, second = np.triu_indices(n_classes, 1)
+    pairs = np.array([np.flatnonzero((first == c) | (second == c)) for c in range(n_classes)])
+    return pairs, np.where(first[pairs] == np.arange(n_classes)[:, None], -1.0, 1.0)

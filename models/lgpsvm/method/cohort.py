@@ -1,0 +1,44 @@
+"""The training data as the method sees it."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.method.duplicates import connect, duplicate_links, same_key_links
+from lgpsvm.method.genes import GeneStats
+from lgpsvm.method.normalise import Kind, normalise
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    values: Floats
+    classes: Ints
+    """Numbered from 0."""
+    n_classes: int
+    copies: Ints
+    """Near-identical samples share a number."""
+    groups: Ints
+    """Samples that share a number stay in one fold: copies, and samples of one patient."""
+    _normalised: dict[Kind, Floats] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @classmethod
+    def of(cls, values: Floats, classes: Ints, patients: list[str] | None = None) -> Self:
+        values = np.require(values, np.float64, "CW")
+        links = duplicate_links(values, classes)
+        copies = connect(len(values), links)
+        groups = connect(len(values), links + same_key_links(patients or []))
+        return cls(values, classes, int(classes.max()) + 1, copies, groups)
+
+    def normalised(self, kind: Kind) -> Floats:
+        """Each row depends on that sample alone, so all folds can share one matrix."""
+        with self._lock:
+            if kind not in self._normalised:
+                self._normalised[kind] = normalise(self.values, kind)
+            return self._normalised[kind]
+
+    def stats(self, kind: Kind, rows: Ints) -> GeneStats:
+        return GeneStats.of(self.normalised(kind), rows, self.classes, self.n_classes)

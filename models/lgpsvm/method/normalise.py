@@ -1,0 +1,135 @@
+"""The per-sample step. A sample's normalised values never depend on any other sample sent."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+import numpy as np
+from numba import njit
+
+from lgpsvm.arrays import Floats, Ints
+
+Kind = Literal["ranks", "depth_log", "log", "none"]
+
+DESCRIPTIONS: dict[Kind, str] = {
+    "ranks": "each sample's values were replaced by Gumbel scores of their ranks",
+    "depth_log": "each sample was scaled to a common depth and log-transformed (asinh)",
+    "log": "values were log-transformed (asinh)",
+    "none": "values were used as given",
+}
+
+_WIDE = 100  # with fewer genes, a sample's own spread is signal rather than a property of the assay
+_COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
+_LARGEST = 1e30  # keeps any input inside float32
+_CELLS_AT_ONCE = 1 << 18
+
+
+def candidates(values: Floats, rows: Ints) -> list[Kind]:
+    """The kinds worth trying on these training rows, the preferred one first."""
+    n_genes = values.shape[1]
+    some = values[rows[:: len(rows) // 50 + 1], :: n_genes // 2000 + 1]
+    unlogged = _is_unlogged(some[~np.isnan(some)])
+    if n_genes < _WIDE:
+        return ["log" if unlogged else "none"]
+    return ["ranks", "depth_log" if unlogged else "none"]
+
+
+def _is_unlogged(values: Floats) -> bool:
+    """Intensities, counts and ratios have a long right tail, which a log removes."""
+    if not len(values):
+        return False
+    low, middle, high = np.percentile(values, [1, 50, 99])
+    return bool(middle >= 0 and high > 4 * middle and high - middle > 3 * (middle - low))
+
+
+def normalise(values: Floats, kind: Kind, typical: "Normaliser | None" = None) -> Floats:
+    """Samples x genes, with NaN kept. `typical` corrects for which genes are missing."""
+    if kind == "none":
+        return values
+    out = np.empty(values.shape, np.float32)
+    step = _CELLS_AT_ONCE // values.shape[1] + 1
+    for start in range(0, len(values), step):
+        part, target = values[start : start + step], out[start : start + step]
+        if kind == "ranks":
+            _rank(part, typical.genes_by_rank if typical else np.arange(0), target)
+            continue
+        if kind == "depth_log":
+            part = part * (_COMMON_DEPTH / _depth(part, typical))[:, None]
+        np.arcsinh(np.clip(part, -_LARGEST, _LARGEST).astype(np.float32), out=target)
+    return out
+
+
+@dataclass(frozen=True)
+class Normaliser:
+    """A kind of normalisation, frozen with what it needs for samples that lack genes."""
+
+    kind: Kind
+    profile: Floats
+    """Each gene's mean normalised value in training."""
+
+    def apply(self, values: Floats) -> Floats:
+        return normalise(values, self.kind, self)
+
+    @cached_property
+    def genes_by_rank(self) -> Ints:
+        return np.argsort(self.profile, kind="stable")
+
+
+def _depth(values: Floats, typical: Normaliser | None) -> Floats:
+    """Each sample's mean magnitude, had all its genes been measured."""
+    present = ~np.isnan(values)
+    usual = np.abs(np.sinh(typical.profile)) + 1e-9 if typical else np.ones(values.shape[1])
+    share = (present * usual).sum(axis=1) / usual.sum()
+    depth = np.nansum(np.abs(values), axis=1) / np.maximum(share * values.shape[1], 1e-30)
+    return np.where(depth > 1 / _LARGEST, depth, 1.0)
+
+
+@lru_cache(maxsize=16)
+def _gumbel_scores(n_genes: int) -> Floats:
+    """Shaped like logged expression: the top genes spread out, the noisy bottom ones close."""
+    scores: Floats = -np.log(-np.log((np.arange(n_genes) + 0.5) / n_genes))
+    return scores
+
+
+def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
+    # NumPy's vectorised sort gives way to a slow one when it meets a NaN.
+    order = np.argsort(np.fmin(values, np.inf), axis=1)
+    scores = _gumbel_scores(values.shape[1])
+    _score_ranks(np.require(values, np.float64, "CW"), order, scores, genes_by_rank, out)
+
+
+@njit(nogil=True, cache=True)
+def _score_ranks(
+    values: Floats, order: Ints, scores: Floats, genes_by_rank: Ints, out: Floats
+) -> None:
+    """Gives the r-th smallest value the r-th score, and tied values the mean of theirs.
+
+    Missing genes sort last. They take with them the scores that they usually have, so the rest do
+    not slide when, say, the lowly expressed genes were filtered out.
+    """
+    n_genes = len(scores)
+    kept = np.empty(n_genes)
+    for sample in range(len(values)):
+        row, genes = values[sample], order[sample]
+        present = n_genes
+        while present and np.isnan(row[genes[present - 1]]):
+            present -= 1
+            out[sample, genes[present]] = np.nan
+        own = scores if present == n_genes else kept
+        if present < n_genes and len(genes_by_rank):
+            place = 0
+            for rank in range(n_genes):
+                if not np.isnan(row[genes_by_rank[rank]]):
+                    kept[place] = scores[rank]
+                    place += 1
+        elif present < n_genes:
+            for place in range(present):
+                kept[place] = scores[int((place + 0.5) * n_genes / present)]
+        first, total = 0, 0.0
+        for place in range(present):
+            total += own[place]
+            if place + 1 == present or row[genes[place + 1]] != row[genes[place]]:
+                score = total / (place + 1 - first) if place > first else total
+                for tied in range(first, place + 1):
+                    out[sample, genes[tied]] = score
+                first, total = place + 1, 0.0

@@ -1,0 +1,156 @@
+"""PCA of centred, scaled genes. Missing values count as the training mean.
+
+The scaled matrix is only ever built a block of genes at a time, so a fold needs no copy of the data.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from lgpsvm.arrays import Floats, Ints
+
+_BLOCK_GENES = 1024
+_FARTHEST = 1e6  # a scaled value; keeps the arithmetic finite for any new sample
+
+
+@dataclass(frozen=True)
+class Projection:
+    """A fitted PCA, as prediction needs it."""
+
+    centre: Floats
+    scale: Floats
+    loadings: Floats
+    """Components x genes."""
+
+    def apply(self, values: Floats) -> tuple[Floats, Floats]:
+        """The scores, and each sample's square norm before PCA. The same in any batch."""
+        scaled = np.empty(values.shape, self.loadings.dtype)
+        _scale(values, np.arange(len(values)), 0, self.centre, self.scale, scaled)
+        return _project(scaled, self.loadings)
+
+
+@dataclass(frozen=True)
+class Pca:
+    """Fitted on the `train` rows alone. The `test` rows are only projected."""
+
+    values: Floats
+    train: Ints
+    centre: Floats
+    scale: Floats
+    variances: Floats
+    """Each component's sum of squared scores."""
+    scores: Floats
+    """The training rows, then the test rows."""
+    norms: Floats
+    """Those rows' square norms before PCA."""
+
+    @classmethod
+    def fit(
+        cls,
+        values: Floats,
+        train: Ints,
+        test: Ints,
+        centre: Floats,
+        scale: Floats,
+        share: float,
+        most: int | None = None,
+    ) -> Self:
+        """Keeps the fewest components that hold `share` of the variance, and at most `most`."""
+        rows, n = np.concatenate([train, test]), len(train)
+        blocks = _blocks(values, rows, centre, scale)
+        if values.shape[1] < n:
+            scaled = np.hstack([block.astype(np.float64) for block in blocks])
+            variances, axes = _components(scaled[:n].T @ scaled[:n], share, most)
+            scores, norms = scaled @ axes, np.einsum("ij,ij->i", scaled, scaled)
+        else:
+            gram = np.zeros((len(rows), len(rows)), values.dtype)
+            for block in blocks:
+                gram += block @ block.T
+            variances, axes = _components(gram[:n, :n], share, most)
+            scores = gram[:, :n] @ (axes / np.sqrt(variances)).astype(gram.dtype)
+            norms = gram.diagonal().astype(np.float64)
+        return cls(values, train, centre, scale, variances, scores.astype(np.float64), norms)
+
+    def projection(self) -> Projection:
+        weights = (self.scores[: len(self.train)] / self.variances).T.astype(self.values.dtype)
+        blocks = _blocks(self.values, self.train, self.centre, self.scale)
+        return Projection(self.centre, self.scale, np.hstack([weights @ each for each in blocks]))
+
+
+def _components(matrix: Floats, share: float, most: int | None) -> tuple[Floats, Floats]:
+    """The leading eigenvalues and eigenvectors of a Gram or scatter matrix."""
+    total = float(np.trace(matrix, dtype=np.float64))
+    if total <= 0:
+        return np.ones(1), np.zeros((len(matrix), 1))
+    if most and len(matrix) > 3 * most:
+        variances, axes = _leading(matrix, most)
+    else:
+        variances, axes = np.linalg.eigh(matrix.astype(np.float64))
+    variances, axes = variances[::-1][:most], axes[:, ::-1]
+    kept = int(np.searchsorted(np.cumsum(variances), share * total, side="right")) + 1
+    kept = min(kept, len(variances))
+    return variances[:kept], axes[:, :kept]
+
+
+def _leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Subspace iteration (Halko et al. 2011): n^2 work for each component rather than n^3."""
+    basis = np.random.default_rng(0).standard_normal((len(matrix), count), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(matrix @ basis)[0]
+    variances, turn = np.linalg.eigh((basis.T @ (matrix @ basis)).astype(np.float64))
+    return variances, basis @ turn
+
+
+def _blocks(values: Floats, rows: Ints, centre: Floats, scale: Floats) -> Iterator[Floats]:
+    width = max(_BLOCK_GENES, len(rows))  # wide enough that adding up Gram matrices costs little
+    for first in range(0, values.shape[1], width):
+        block = np.empty((len(rows), min(width, values.shape[1] - first)), values.dtype)
+        _scale(values, rows, first, centre, scale, block)
+        yield block
+
+
+@njit(nogil=True, cache=True)
+def _scale(
+    values: Floats, rows: Ints, first: int, centre: Floats, scale: Floats, out: Floats
+) -> None:
+    last = first + out.shape[1]
+    centre, scale = centre[first:last], scale[first:last]
+    for place in range(len(rows)):
+        row, target = values[rows[place], first:last], out[place]
+        for gene in range(len(row)):
+            value = (row[gene] - centre[gene]) * scale[gene]
+            value = value if value == value else 0.0
+            value = value if value < _FARTHEST else _FARTHEST
+            target[gene] = value if value > -_FARTHEST else -_FARTHEST
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _project(scaled: Floats, loadings: Floats) -> tuple[Floats, Floats]:
+    """Not BLAS, which rounds a row differently in batches of different sizes."""
+    last = len(loadings) - 1
+    scores, norms = np.zeros((len(scaled), len(loadings) + 3)), np.zeros(len(scaled))
+    zero = scaled.dtype.type(0)
+    for first in range(0, scaled.shape[1], _BLOCK_GENES):
+        genes = slice(first, first + _BLOCK_GENES)
+        for sample in range(len(scaled)):
+            row, square = scaled[sample, genes], zero
+            for gene in range(len(row)):
+                square += row[gene] * row[gene]
+            norms[sample] += square
+            for k in range(0, len(loadings), 4):  # four at once, to load the sample less often
+                a, b = loadings[k, genes], loadings[min(k + 1, last), genes]
+                c, d = loadings[min(k + 2, last), genes], loadings[min(k + 3, last), genes]
+                on_a = on_b = on_c = on_d = zero
+                for gene in range(len(row)):
+                    on_a += row[gene] * a[gene]
+                    on_b += row[gene] * b[gene]
+                    on_c += row[gene] * c[gene]
+                    on_d += row[gene] * d[gene]
+                scores[sample, k] += on_a
+                scores[sample, k + 1] += on_b
+                scores[sample, k + 2] += on_c
+                scores[sample, k + 3] += on_d
+    return scores[:, : len(loadings)].copy(), norms

@@ -1,0 +1,69 @@
+"""Checks, before any work is queued, that a dataset can be trained on."""
+
+import numpy as np
+
+from lgpsvm.data.dataset import Dataset
+from lgpsvm.errors import DataError, LimitError, quote, quote_some
+from lgpsvm.limits import DEFAULT_LIMITS, Limits
+from lgpsvm.method.cohort import Cohort
+from lgpsvm.method.folds import groups_per_class
+from lgpsvm.options import TrainOptions
+
+
+def check_trainable(
+    dataset: Dataset, options: TrainOptions, limits: Limits = DEFAULT_LIMITS
+) -> tuple[Cohort, list[str]]:
+    """The cohort and its class names, or a DataError that says what is in the way."""
+    values, labels = dataset.values, dataset.labels
+    if not labels:
+        raise DataError("Training needs labels. Add a label column or a labels file.")
+    if values.shape != (len(dataset.samples), len(dataset.genes)) or len(labels) != len(values):
+        raise DataError("The values need a row for each sample and label, and a column per gene.")
+    names = sorted(set(labels))
+    for what, count, most in (
+        ("training samples", len(values), limits.samples),
+        ("genes", values.shape[1], limits.features),
+        ("classes", len(names), limits.classes),
+    ):
+        if count > most:
+            raise LimitError(f"The data has {count:,} {what}, past the limit of {most:,}.")
+    if len(names) < 2:
+        raise DataError(
+            f"Every sample has the label {quote(names[0])}. Training needs two classes or more."
+        )
+    _check_values(dataset)
+
+    numbers = {name: number for number, name in enumerate(names)}
+    cohort = Cohort.of(values, np.array([numbers[label] for label in labels]), dataset.groups)
+    _check_class_sizes(cohort, names, options)
+    return cohort, names
+
+
+def _check_values(dataset: Dataset) -> None:
+    low, high = np.fmin.reduce(dataset.values, axis=1), np.fmax.reduce(dataset.values, axis=1)
+    for unusable, fault in (
+        (np.isnan(low), "has no values"),
+        (np.isinf(low) | np.isinf(high), "has an infinite value"),
+    ):
+        if unusable.any():
+            samples = [dataset.samples[row] for row in np.flatnonzero(unusable)]
+            raise DataError(f"Sample {quote_some(samples)} {fault}. Correct or remove it.")
+    varies = np.fmin.reduce(dataset.values, axis=0) < np.fmax.reduce(dataset.values, axis=0)
+    if not varies.any():
+        raise DataError("No gene differs between samples, so there is nothing to learn from.")
+
+
+def _check_class_sizes(cohort: Cohort, names: list[str], options: TrainOptions) -> None:
+    # One sample to test on, one to tune on and one to fit on.
+    needed = 2 if options.validation == "none" else 3
+    independent = groups_per_class(cohort.classes, cohort.groups, cohort.n_classes)
+    small = np.flatnonzero(independent < needed)
+    if not len(small):
+        return
+    grouped = (independent[small] < np.bincount(cohort.classes)[small]).any()
+    raise DataError(
+        f"Class {quote_some([names[c] for c in small])} has too few samples: "
+        f"validation={options.validation} needs {needed} in each class"
+        f"{', counting near-identical samples or those of one group once' if grouped else ''}. "
+        f"Add samples, merge the class with another, or leave it out."
+    )

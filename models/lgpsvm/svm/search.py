@@ -111,6 +111,7 @@ class _Scorer:
         self.weights = sample_weights(fitness, [fold.test_classes for fold in folds])
         self.order = list(range(len(folds)))
         self.steps = 0
+        self.stopped = False
 
         cells = max(
             fold.problem.dots.size + math.comb(fold.n_classes, 2) * len(fold.test_classes)
@@ -135,14 +136,16 @@ class _Scorer:
                         self.report(self.steps + 1 - (len(waiting) + 1) / len(self.batches))
                     loss[live, index] = self._loss(index, table, live, work)
                     live = live[from_loss(loss[live].sum(axis=1)) > to_beat[live]]
-                    if not len(live):
+                    if self.stopped or not len(live):
                         break
 
         helpers = [self.pool.submit(drain, work) for work in others]
         try:
             drain(own)
-        finally:
+        except BaseException:
+            self.stopped = True
             waiting.clear()
+            raise
         for helper in helpers:
             helper.result()
         if self.steps == 0:  # the hardest fold first drops particles soonest

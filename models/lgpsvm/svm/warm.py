@@ -57,7 +57,8 @@ class WarmStarts:
         if not self.enabled:
             return np.zeros((len(particles), *self.shapes[fold]))
         alike = _closest(self.current[particles], self.solved[fold])
-        return self.kept[fold][alike, self.slot[fold, alike]]
+        coefficients: Floats = self.kept[fold][alike, self.slot[fold, alike]]
+        return coefficients
 
     def keep(self, fold: int, particles: Ints, coefficients: Floats) -> None:
         if self.enabled:

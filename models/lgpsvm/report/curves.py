@@ -88,7 +88,7 @@ def held_out_curves(
 
 
 def _totals_above(scores: Floats, *amounts: Floats) -> tuple[Floats, list[Floats]]:
-    """The distinct scores, descending, and each amount's total over the samples at or above them."""
+    """The distinct scores, descending, and each amount's total at or above each of them."""
     negated, rank = np.unique(-scores, return_inverse=True)
     return -negated, [np.bincount(rank, amount).cumsum(dtype=float) for amount in amounts]
 

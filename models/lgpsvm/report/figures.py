@@ -69,7 +69,7 @@ def _shares(axes: Axes, lowest_y: float = 0.0) -> None:
     margin = 0.04 * (1 - lowest_y)
     axes.set(xlim=(-0.04, 1.04), ylim=(lowest_y - margin, 1 + margin))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
@@ -79,20 +79,15 @@ def _diagonal(axes: Axes) -> None:
 
 
 def class_rocs(curves: Mapping[str, Roc], symbols: Mapping[str, Symbol]) -> str:
-    """A line for each class, with its symbol where it comes closest to the ideal corner."""
+    """A line for each class, each with its symbol at another place, since good curves coincide."""
     with _axes(SMALL, "False positive rate", "Sensitivity") as axes:
         _diagonal(axes)
         for k, (name, roc) in enumerate(curves.items()):
-            axes.plot(
-                roc.false_positive_rate,
-                roc.sensitivity,
-                color=symbols[name].colour,
-                linestyle=DASHES[k % len(DASHES)],
-                linewidth=1.4,
-                marker=symbols[name].marker,
-                markersize=5,
-                markevery=[int(np.argmax(roc.sensitivity - roc.false_positive_rate))],
-            )
+            x, y, symbol = roc.false_positive_rate, roc.sensitivity, symbols[name]
+            axes.plot(x, y, color=symbol.colour, linestyle=DASHES[k % len(DASHES)], linewidth=1.4)
+            place = 0.1 * (k + 1)
+            height = np.interp(place, x, y)
+            axes.plot(place, height, symbol.marker, color=symbol.colour, markersize=5.5, zorder=3)
         return _svg(axes)
 
 
@@ -129,7 +124,7 @@ def call_rate(curve: CallRate) -> str:
         return _svg(axes)
 
 
-def samples(scores: Floats, explained: Sequence[float], symbols: Sequence[Symbol]) -> str:
+def samples(scores: Floats, explained: Floats, symbols: Sequence[Symbol]) -> str:
     """The first two principal components; `symbols` has one entry for each sample."""
     x_label, y_label = (f"PC{k + 1} ({explained[k]:.0%} of variance)" for k in range(2))
     members: dict[Symbol, list[int]] = {}
@@ -140,7 +135,8 @@ def samples(scores: Floats, explained: Sequence[float], symbols: Sequence[Symbol
         # Large classes go first, so that they do not bury the small ones.
         for symbol, rows in sorted(members.items(), key=lambda item: -len(item[1])):
             axes.scatter(
-                *scores[rows].T,
+                scores[rows, 0],
+                scores[rows, 1],
                 s=size * (0.75 if symbol.marker in "sD" else 1),
                 color=symbol.colour,
                 marker=symbol.marker,

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from lgpsvm.arrays import Floats
+from lgpsvm.evaluation.explain import Overview
 from lgpsvm.report import figures
 from lgpsvm.results import ConfusionMatrix
 
 MOST_NAMED_CLASSES = 24
 MOST_CONFUSIONS = 15
-MOST_COLUMNS = 800
+MOST_ROWS, MOST_COLUMNS = 60, 800
 Z_LIMIT = 2.5
 
 
@@ -26,6 +28,7 @@ class Block:
 
 @dataclass(frozen=True)
 class HeatMap:
+    genes: list[str]
     blocks: list[Block]
     pooled: int
     """How many neighbouring samples a column averages, at most."""
@@ -41,17 +44,18 @@ class Confusions:
     """True class, called class and samples."""
 
 
-def heat_map(z_scores: Floats, labels: Sequence[str], classes: Sequence[str]) -> HeatMap:
-    """`z_scores` is genes by samples."""
-    pooled = -(-len(labels) // MOST_COLUMNS)
-    label_array = np.array(labels, dtype=object)
+def heat_map(overview: Overview, classes: Sequence[str]) -> HeatMap:
+    rows = slice(None, None, ceil(len(overview.genes) / MOST_ROWS))
+    pooled = ceil(len(overview.labels) / MOST_COLUMNS)
+    labels = np.array(overview.labels, dtype=object)
     blocks = []
     for name in classes:
-        members = z_scores[:, label_array == name]
-        pools = np.array_split(members, -(-members.shape[1] // pooled), axis=1)
+        members = overview.heat[rows, labels == name]
+        pools = np.array_split(members, ceil(members.shape[1] / pooled), axis=1)
         columns = np.column_stack([pool.mean(axis=1) for pool in pools])
         blocks.append(Block(name, members.shape[1], _heat(columns)))
-    return HeatMap(blocks, pooled, _heat(np.linspace(-Z_LIMIT, Z_LIMIT, 64)[None]))
+    scale = _heat(np.linspace(-Z_LIMIT, Z_LIMIT, 64)[None])
+    return HeatMap(overview.genes[rows], blocks, pooled, scale)
 
 
 def _heat(z_scores: Floats) -> str:

@@ -30,7 +30,7 @@ def render_report(model: "Model") -> str:
         model=model,
         result=result,
         grouped=grouped,
-        verdict=reach_verdict(model.dataset, result, grouped),
+        verdict=reach_verdict(model.dataset, result, model.options.kernel, grouped),
         symbols=symbols,
         other=OTHER,
         many_classes=many_classes,
@@ -38,9 +38,7 @@ def render_report(model: "Model") -> str:
         curves=curves,
         curve_figures=_curve_figures(curves, symbols) if curves else None,
         samples_figure=figures.samples(overview.scores, overview.explained, sample_symbols),
-        heat=matrices.heat_map(overview.heat, overview.labels, model.classes)
-        if overview.genes
-        else None,
+        heat=matrices.heat_map(overview, model.classes) if overview.genes else None,
         z_limit=matrices.Z_LIMIT,
         convergence_figure=figures.convergence(result.search.fitness),
         command=reproduce.shell_command(model.source, model.options),

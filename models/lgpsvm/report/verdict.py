@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lgpsvm.errors import quote_some
+from lgpsvm.options import Kernel
 from lgpsvm.report.wording import count, gap, percent
 from lgpsvm.results import DatasetSummary, Estimate, TrainingResult
 
@@ -29,8 +30,10 @@ class Verdict:
     cautions: list[Caution]
 
 
-def reach_verdict(dataset: DatasetSummary, result: TrainingResult, grouped: bool) -> Verdict:
-    """`grouped` says whether the folds were told which samples share a patient."""
+def reach_verdict(
+    dataset: DatasetSummary, result: TrainingResult, kernel: Kernel, grouped: bool
+) -> Verdict:
+    """`grouped` says whether a column is known to have named each sample's patient."""
     cautions = [*_estimate_cautions(result), *_data_cautions(dataset, result, grouped)]
     if result.metrics is None:
         advice = (
@@ -55,16 +58,18 @@ def reach_verdict(dataset: DatasetSummary, result: TrainingResult, grouped: bool
         return Verdict("chance", headline, [measured, advice], cautions)
 
     headline = f"Expect about {score.value:.0%} balanced accuracy on samples like these."
-    comparison = _against_linear_svm(result.baselines["linear_svm"].difference)
+    comparison = _against_linear_svm(kernel, result.baselines["linear_svm"].difference)
     return Verdict("signal", headline, [measured, comparison], cautions)
 
 
-def _against_linear_svm(difference: Estimate) -> str:
+def _against_linear_svm(kernel: Kernel, difference: Estimate) -> str:
+    if kernel == "linear":
+        return "Its kernel is linear, so it is its own linear SVM baseline."
     if difference.low > 0:
-        return f"It beat a plain linear SVM on the same folds ({gap(difference)})."
+        return f"It beat a linear SVM on the same folds ({gap(difference)})."
     if difference.high < 0:
-        return f"A plain linear SVM did better on the same folds ({gap(difference)})."
-    return f"These data cannot tell it from a plain linear SVM ({gap(difference)})."
+        return f"A linear SVM did better on the same folds ({gap(difference)})."
+    return f"These data show no gain over a linear SVM ({gap(difference)})."
 
 
 def _estimate_cautions(result: TrainingResult) -> Iterator[Caution]:
@@ -114,13 +119,12 @@ def _data_cautions(
         yield Caution(
             "Duplicates.",
             f"{samples:,} samples form {count(len(result.duplicates), 'near-identical set')}. "
-            "Each set stayed in one fold, but the cohort holds less evidence than its size suggests.",
+            "Each set stayed in one fold, but the cohort is smaller than it looks.",
         )
     if result.metrics is not None and not grouped:
         yield Caution(
-            "No patients were named.",
-            "If some samples share a patient, the estimate may be too high: "
-            "train again with a group column.",
+            "Samples that share a patient,",
+            "if there are any, flatter the estimate unless a group column kept them in one fold.",
         )
     yield Caution(
         "No external validation.",

@@ -51,13 +51,12 @@ def read(kind: type[Stored], path: Path) -> Stored:
     )
     try:
         content = _DataOnly(io.BytesIO(data)).load()
-        version = content["version"] if content["format"] == "lgpsvm" else None
-        is_newer = version > FORMAT_VERSION
+        version = int(content["version"]) if content["format"] == "lgpsvm" else 0
     except Exception as error:  # a damaged pickle can raise almost anything
         raise damaged from error
-    if is_newer:
+    if version > FORMAT_VERSION:
         raise BundleError(
-            f"{name} has format {quote(version)}, from a newer lgpsvm; this one reads format "
+            f"{name} has format {min(version, 10**9)}, from a newer lgpsvm; this one reads format "
             f"{FORMAT_VERSION}. Upgrade lgpsvm."
         )
     try:

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from lgpsvm import bundle
-from lgpsvm.arrays import Floats
+from lgpsvm.arrays import Floats, doubles
 from lgpsvm.data.dataset import Dataset
 from lgpsvm.data.genes import GeneIndex
 from lgpsvm.errors import DataError
@@ -17,7 +15,7 @@ from lgpsvm.evaluation.external import evaluate
 from lgpsvm.method.normalise import DESCRIPTIONS
 from lgpsvm.method.novelty import Novelty
 from lgpsvm.method.pipeline import Pipeline
-from lgpsvm.method.screen import Screen
+from lgpsvm.method.screen import OFF_SCALE, Screen
 from lgpsvm.options import TrainOptions
 from lgpsvm.results import DatasetSummary, Evaluation, Prediction, TrainingResult
 
@@ -43,20 +41,17 @@ class Model:
     def __post_init__(self) -> None:
         # Compiled code checks no bounds, so a bundle's arrays have to fit together.
         pipeline, n_genes, n_classes = self.pipeline, len(self.genes), len(self.classes)
-        svm, n_pairs = pipeline.svm, n_classes * (n_classes - 1) // 2
-        n_vectors, n_components = svm.support.shape
+        n_components = pipeline.svm.support.shape[1]
         shapes = [
             (pipeline.normaliser.profile, (n_genes,)),
             (pipeline.projection.centre, (n_genes,)),
             (pipeline.projection.scale, (n_genes,)),
             (pipeline.projection.loadings, (n_components, n_genes)),
+            (pipeline.svm.starts, (n_classes + 1,)),
             (self.screen.reference, (4, n_genes)),
-            (svm.starts, (n_classes + 1,)),
-            (svm.coefficients, (n_classes - 1, n_vectors)),
-            (svm.biases, (n_pairs,)),
+            (self.novelty.centres, (n_classes, n_components)),
         ]
-        in_order = (np.diff([0, *svm.starts, n_vectors]) >= 0).all()
-        if not in_order or any(array.shape != shape for array, shape in shapes):
+        if any(array.shape != shape for array, shape in shapes):
             raise ValueError("the model's arrays do not fit together")
 
     def __repr__(self) -> str:
@@ -82,7 +77,7 @@ class Model:
                 "min_probability needs probabilities, and recipe paper has none. "
                 "Leave it out, or train with recipe auto."
             )
-        values = np.require(self._gene_index.align(dataset), np.float64, "CW")
+        values = doubles(self._gene_index.align(dataset))
         return [
             prediction
             for batch in self.pipeline.batches(len(values))
@@ -109,31 +104,34 @@ class Model:
     def _predict(
         self, samples: list[str], values: Floats, min_probability: float | None
     ) -> list[Prediction]:
-        pipeline, kind = self.pipeline, self.pipeline.normaliser.kind
-        normalised = pipeline.normaliser.apply(values)
-        ranks = normalised if kind == "ranks" else self.screen.ranker.apply(values)
-        projected = pipeline.projection.apply(normalised)
-        calls, traits = pipeline.call(*projected), self.screen.traits(values, ranks)
-        top = None if calls.probabilities is None else calls.probabilities.max(axis=1)
-        reasons, novelty = self.screen.reasons(traits, kind, top), self.novelty.of(*projected)
-        if top is not None and min_probability is not None:
-            for row in np.flatnonzero(top < min_probability):
-                reasons[row].append(
-                    f"The top class has probability {top[row]:.3f}, "
+        normalised = self.pipeline.normaliser.apply(values)
+        projected = self.pipeline.projection.apply(normalised)
+        calls, novelty = self.pipeline.call(*projected), self.novelty.of(*projected)
+        predictions = []
+        for row, traits in enumerate(self.screen.traits(values, normalised)):
+            top, chances = self.classes[calls.classes[row]], calls.by_class(self.classes, row)
+            objection = self.screen.objection(traits, chances[top] if chances else None)
+            if not objection and (factor := self.screen.depth_factor(traits)):
+                at_usual_depth = self.pipeline.classify(values[[row]] * factor).classes[0]
+                objection = None if at_usual_depth == calls.classes[row] else OFF_SCALE
+            reasons = [objection] if objection else []
+            if chances and chances[top] < (min_probability or 0):
+                reasons.append(
+                    f"The top class has probability {chances[top]:.3f}, "
                     f"below min_probability ({min_probability:g})."
                 )
-        return [
-            Prediction(
-                sample=sample,
-                label=None if reasons[row] else self.classes[calls.classes[row]],
-                top_class=self.classes[calls.classes[row]],
-                probabilities=calls.by_class(self.classes, row),
-                gene_coverage=traits.coverage[row],
-                novelty=novelty[row],
-                reasons=reasons[row],
+            predictions.append(
+                Prediction(
+                    sample=samples[row],
+                    label=None if reasons else top,
+                    top_class=top,
+                    probabilities=chances,
+                    gene_coverage=traits.coverage,
+                    novelty=novelty[row],
+                    reasons=reasons,
+                )
             )
-            for row, sample in enumerate(samples)
-        ]
+        return predictions
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

@@ -56,7 +56,7 @@ class Prediction(Record):
     gene_coverage: float = Field(description="The share of the genes' influence that was sent.")
     novelty: float = Field(
         description="Grows with the distance from every training class. "
-        "About 1 is as far as a typical training sample lies from its neighbours."
+        "The median training sample has 1."
     )
     reasons: list[str] = Field(description="Why the call is withheld.")
 

@@ -125,7 +125,7 @@ def _assemble(
             (dataset.samples, labels, dataset.genes), normalised, projected, stats, shares
         ),
         pipeline=pipeline,
-        screen=Screen.fit(cohort, influence / influence.sum()),
+        screen=Screen.fit(cohort, kind, influence / influence.sum()),
         novelty=Novelty.fit(*projected, cohort.classes, cohort.n_classes),
     )
 

@@ -13,7 +13,7 @@ from lgpsvm.arrays import Floats, Ints
 from lgpsvm.results import Estimate
 
 CROSS_VALIDATION_WORTH = 0.75
-"""Out-of-fold calls share training samples, so their errors go together and each counts for less."""
+"""Out-of-fold calls share training samples, so their errors go together: each counts for less."""
 
 _DRAWS = 1000
 
@@ -58,7 +58,8 @@ def estimates(
 
 def add_up(draws: Floats, bins: Ints, n_bins: int) -> Floats:
     """Draws x bins: the sums of the cells that fall in each bin."""
-    return draws @ (bins[:, None] == np.arange(n_bins)).astype(np.float64)
+    sums: Floats = draws @ (bins[:, None] == np.arange(n_bins)).astype(np.float64)
+    return sums
 
 
 def proportion(hits: float, total: float, worth: float) -> Estimate | None:

@@ -57,7 +57,8 @@ class Scorecard:
         sizes = outcomes.sum(axis=1)
 
         def difference(rows: Ints, columns: Ints, draws: Floats) -> Floats:
-            return draws @ ((columns - 1) / sizes[rows] / np.count_nonzero(sizes))[:, None]
+            gains: Floats = (columns - 1) / sizes[rows] / np.count_nonzero(sizes)
+            return draws @ gains[:, None]
 
         worse, better = np.full(len(sizes), 0), np.full(len(sizes), 2)
         own = Scorecard(self.names, self.truth, calls, self.worth).metrics()

@@ -56,7 +56,8 @@ class Calibration:
             log_odds = self.slope * (decisions[start : start + step] - self.offsets)
             against = np.minimum(log_odds.take(pairs, axis=1) * signs, 50)
             odds[start : start + step] = 1 / (1 + np.exp(against).sum(axis=2))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 @cache

@@ -4,9 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Self
 
-import numpy as np
-
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, doubles
 from lgpsvm.method.duplicates import connect, duplicate_links, same_key_links
 from lgpsvm.method.genes import GeneStats
 from lgpsvm.method.normalise import Kind, normalise
@@ -27,7 +25,7 @@ class Cohort:
 
     @classmethod
     def of(cls, values: Floats, classes: Ints, patients: list[str] | None = None) -> Self:
-        values = np.require(values, np.float64, "CW")
+        values = doubles(values)
         links = duplicate_links(values, classes)
         copies = connect(len(values), links)
         groups = connect(len(values), links + same_key_links(patients or []))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints
 
 
@@ -56,7 +56,7 @@ def _inverse(values: Floats) -> Floats:
     return inverse
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@jit.entry
 def _summarise(
     values: Floats, rows: Ints, classes: Ints, n_classes: int
 ) -> tuple[Floats, Floats, Floats, Floats, Floats]:

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm import jit
+from lgpsvm.arrays import Floats, Ints, doubles
 
 Kind = Literal["ranks", "depth_log", "log", "none"]
 
@@ -95,10 +95,10 @@ def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
     # NumPy's vectorised sort gives way to a slow one when it meets a NaN.
     order = np.argsort(np.fmin(values, np.inf), axis=1)
     scores = _gumbel_scores(values.shape[1])
-    _score_ranks(np.require(values, np.float64, "CW"), order, scores, genes_by_rank, out)
+    _score_ranks(doubles(values), order, scores, genes_by_rank, out)
 
 
-@njit(nogil=True, cache=True)
+@jit.entry
 def _score_ranks(
     values: Floats, order: Ints, scores: Floats, genes_by_rank: Ints, out: Floats
 ) -> None:

@@ -10,19 +10,24 @@ from lgpsvm.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Novelty:
-    """The angle, in the scaled gene space, to the nearest class's mean direction."""
+    """The distance to the nearest class mean over all scaled genes, including what PCA drops."""
 
     centres: Floats
-    """Classes x components, of unit length."""
+    """Classes x components."""
     usual: float
+    """The median training sample's distance, which is the unit."""
 
     @classmethod
     def fit(cls, scores: Floats, norms: Floats, classes: Ints, n_classes: int) -> Self:
-        units = scores / np.sqrt(np.maximum(norms, 1e-30))[:, None]
-        centres = np.eye(n_classes)[classes].T @ units
-        centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-30)
-        return cls(centres, max(float(np.median(cls(centres, 1).of(scores, norms))), 1e-6))
+        centres = np.stack([scores[classes == c].mean(axis=0) for c in range(n_classes)])
+        return cls(centres, max(float(np.median(_nearest(centres, scores, norms))), 1e-6))
 
     def of(self, scores: Floats, norms: Floats) -> Floats:
-        cosines = (scores[:, None] * self.centres).sum(axis=2) / np.sqrt(norms[:, None] + 1e-30)
-        return np.sqrt(np.maximum(1 - cosines.max(axis=1), 0)) / self.usual
+        return _nearest(self.centres, scores, norms) / self.usual
+
+
+def _nearest(centres: Floats, scores: Floats, norms: Floats) -> Floats:
+    # einsum, unlike BLAS, gives a row the same bits in any batch.
+    squares = (centres**2).sum(axis=1) - 2 * np.einsum("ik,ck->ic", scores, centres)
+    distances: Floats = np.sqrt(np.maximum(norms + squares.min(axis=1), 0))
+    return distances

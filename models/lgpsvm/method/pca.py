@@ -1,6 +1,6 @@
 """PCA of centred, scaled genes. Missing values count as the training mean.
 
-The scaled matrix is only ever built a block of genes at a time, so a fold needs no copy of the data.
+The scaled matrix is built a block of genes at a time, so a fold needs no copy of the data.
 """
 
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm import jit
+from lgpsvm.arrays import Floats, Ints, doubles
 
 _BLOCK_GENES = 1024
 _FARTHEST = 1e6  # a scaled value; keeps the arithmetic finite for any new sample
@@ -62,7 +62,7 @@ class Pca:
         rows, n = np.concatenate([train, test]), len(train)
         blocks = _blocks(values, rows, centre, scale)
         if values.shape[1] < n:
-            scaled = np.hstack([block.astype(np.float64) for block in blocks])
+            scaled = doubles(np.hstack(list(blocks)))
             variances, axes = _components(scaled[:n].T @ scaled[:n], share, most)
             scores, norms = scaled @ axes, np.einsum("ij,ij->i", scaled, scaled)
         else:
@@ -88,7 +88,7 @@ def _components(matrix: Floats, share: float, most: int | None) -> tuple[Floats,
     if most and len(matrix) > 3 * most:
         variances, axes = _leading(matrix, most)
     else:
-        variances, axes = np.linalg.eigh(matrix.astype(np.float64))
+        variances, axes = np.linalg.eigh(doubles(matrix))
     variances, axes = variances[::-1][:most], axes[:, ::-1]
     kept = int(np.searchsorted(np.cumsum(variances), share * total, side="right")) + 1
     kept = min(kept, len(variances))
@@ -112,7 +112,7 @@ def _blocks(values: Floats, rows: Ints, centre: Floats, scale: Floats) -> Iterat
         yield block
 
 
-@njit(nogil=True, cache=True)
+@jit.entry
 def _scale(
     values: Floats, rows: Ints, first: int, centre: Floats, scale: Floats, out: Floats
 ) -> None:
@@ -127,7 +127,7 @@ def _scale(
             target[gene] = value if value > -_FARTHEST else -_FARTHEST
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@jit.summing
 def _project(scaled: Floats, loadings: Floats) -> tuple[Floats, Floats]:
     """Not BLAS, which rounds a row differently in batches of different sizes."""
     last = len(loadings) - 1

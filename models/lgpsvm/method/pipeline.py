@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, doubles
 from lgpsvm.method.calibration import Calibration
 from lgpsvm.method.cohort import Cohort
 from lgpsvm.method.folds import Split
@@ -48,7 +48,7 @@ class Pipeline:
         return [slice(start, start + step) for start in range(0, count, step)]
 
     def classify(self, values: Floats) -> Calls:
-        values = np.require(values, np.float64, "CW")
+        values = doubles(values)
         parts = [
             self.call(*self.projection.apply(self.normaliser.apply(values[batch])))
             for batch in self.batches(len(values))

@@ -10,7 +10,7 @@ from lgpsvm.arrays import Floats, Ints
 from lgpsvm.method.calibration import Calibration
 from lgpsvm.method.cohort import Cohort
 from lgpsvm.method.folds import Split, k_folds
-from lgpsvm.method.normalise import candidates
+from lgpsvm.method.normalise import Kind, candidates
 from lgpsvm.method.pipeline import Pipeline, Steps
 from lgpsvm.options import Kernel, TrainOptions
 from lgpsvm.results import Search
@@ -49,7 +49,7 @@ class Tuner:
         cohort, recipe = self.cohort, self.options.recipe
         splits = k_folds(self.rows, cohort.classes, cohort.groups, self.rng)
         splits = splits or [(self.rows, self.rows)]  # one sample a class leaves nothing to hold out
-        kinds = candidates(cohort.values, self.rows) if recipe == "auto" else ["none"]
+        kinds: list[Kind] = candidates(cohort.values, self.rows) if recipe == "auto" else ["none"]
         choices = [Steps(cohort, recipe, kind) for kind in kinds]
         steps, folds = self._choose(choices, splits)
 

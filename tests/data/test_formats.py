@@ -8,7 +8,6 @@ import zipfile
 import h5py
 import numpy as np
 import pytest
-
 from tests.data.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -188,3 +187,7 @@ def test_h5ad_with_a_sparse_index_out_of_range():
         root["X/indices"][0] = -1
 
     assert "contradicts itself" in refusal(h5ad("csr", edit))
+
+
+def test_cls_numbers_that_gsea_would_read_otherwise_are_noted():
+    assert "'1' is read as 'tumour'" in read(gct(), "4 2 1\n# normal tumour\n1 1 0 0\n").notes[0]

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from tests.data.files import read
 
 from lgpsvm.data.dataset import Dataset
 from lgpsvm.data.genes import GeneIndex
 from lgpsvm.errors import DataError
-from tests.data.files import read
 
 
 def aligned(model, genes):

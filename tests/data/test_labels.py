@@ -1,8 +1,6 @@
 """Finding, joining and cleaning labels."""
 
 import pytest
-
-from lgpsvm.data.read import inspect_dataset
 from tests.data.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -18,6 +16,8 @@ from tests.data.files import (
     transposed,
     xlsx,
 )
+
+from lgpsvm.data.read import inspect_dataset
 
 MATRIX = text(BY_GENE)
 PAIRS = [["b2", "normal"], ["a1", "tumour"], ["zz", "other"], ["b1", "normal"], ["a2", "tumour"]]
@@ -88,6 +88,7 @@ def test_a_series_matrix_labels_counts_by_title():
             "id,label\nq1,A\nq2,B\nq3,A\nq4,B\n",
             "such as 'a1', 'a2', 'b1' and 1 more; this file has",
         ),
+        ("id\na1\na2\nb1\nb2\n", "sample ids, but no classes"),
         ("A\nB\nA\n", "3 labels for 4 samples"),
     ],
 )
@@ -171,3 +172,14 @@ def test_groups_come_from_either_file():
     assert read(content, group_column="donor").groups == ["P1", "sample a2", "P1", "P1"]
     labels = "patient,sample,label\n1,a1,T\n2,a2,T\n1,b1,N\n2,b2,N\n"
     assert read(MATRIX, labels, group_column="patient").groups == list("1212")
+
+
+def test_a_second_file_may_give_only_the_groups():
+    dataset = read(text(BY_SAMPLE), "id,pair\na1,x\na2,y\nb1,x\nb2,y\n", group_column="pair")
+    assert (dataset.labels, dataset.groups) == (LABELS, list("xyxy"))
+
+
+def test_a_second_file_replaces_the_matrixs_labels_and_says_so():
+    dataset = read(text(BY_SAMPLE), "id,label\na1,x\na2,y\nb1,x\nb2,y\n")
+    assert dataset.labels == list("xyxy")
+    assert "not the matrix's own" in dataset.notes[0]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from tests.data.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -205,3 +204,43 @@ def test_a_sample_without_values_is_kept_for_prediction_only(turn):
 def test_a_gene_without_values_stays(turn):
     rows = [[*row, cell] for row, cell in zip(BY_SAMPLE, ["KRAS", "", "", "", ""], strict=True)]
     assert read(text(turn(rows))).genes == [*GENES, "KRAS"]
+
+
+@pytest.mark.parametrize("gene", ["Gapdh", "Cit", "Hist1h2ab", "mt-Co1"])
+def test_a_gene_that_looks_like_a_word_stays_among_its_like(gene, turn):
+    genes = [gene, *(f"{stem}1" for stem in map(str.capitalize, SYMBOLS[:10]))]
+    assert read(text(turn([["sample", "label", *genes], ["s1", "A", *range(11)]]))).genes == genes
+
+
+def test_an_abbreviation_among_numbered_ids_is_not_a_gene(turn):
+    genes = [f"ENSG{n:011}" for n in range(20)]
+    assert read(text(turn([["sample", "LDH", *genes], ["s1", *range(21)]]))).genes == genes
+
+
+def test_whole_numbers_under_a_strange_name_are_not_a_sample():
+    rows = [["gene", "n_exons", *SAMPLES], *([g, 3, 1.5, 2.5, 3.5, 4.5] for g in SYMBOLS)]
+    assert read(text(rows)).samples == SAMPLES
+
+
+def test_classes_in_a_last_column_that_is_named_like_the_genes():
+    rows = [["V1", "V2", "V3", "V4"], *(row[2:] + row[1:2] for row in BY_SAMPLE[1:])]
+    dataset = read(text(rows), orientation="samples_in_rows")
+    assert (dataset.genes, dataset.labels) == (["V1", "V2", "V3"], [r[1] for r in BY_SAMPLE[1:]])
+
+
+@pytest.mark.parametrize("heading", ["class", ""])
+def test_classes_in_a_row_above_the_header(heading):
+    assert_is_the_cohort(read(text([[heading, *(row[1] for row in BY_SAMPLE[1:])], *BY_GENE])))
+
+
+def test_prediction_ignores_words_in_a_column_that_the_model_does_not_use(turn):
+    rows = cohort(before=[("IDH1", ["wt", "wt", "R132H", 0])])
+    assert read(text(turn(rows)), known_genes=SYMBOLS, labelled=False).genes == SYMBOLS
+
+
+@pytest.mark.parametrize("name", ["sample", "patient", "value", "1"])
+@pytest.mark.parametrize("corner", ["", "id", "gene", "sample"])
+def test_one_sample_to_predict(corner, name, turn):
+    content = text(turn([[corner, *SYMBOLS], [name, *range(20)]]))
+    dataset = read(content, known_genes=SYMBOLS, labelled=False)
+    assert (dataset.samples, dataset.genes) == ([name], SYMBOLS)

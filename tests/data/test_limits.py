@@ -7,10 +7,10 @@ import zipfile
 
 import openpyxl
 import pytest
+from tests.data.files import BY_GENE, BY_SAMPLE, arff, gct, h5ad, read, refusal, text, xlsx
 
 from lgpsvm.errors import LimitError
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
-from tests.data.files import BY_GENE, BY_SAMPLE, arff, gct, h5ad, read, refusal, text, xlsx
 
 MIB = 1 << 20
 SMALL = Limits(values=1_000_000, features=20_000)
@@ -37,8 +37,8 @@ def sparse_arff(attributes, rows):
         (lambda: expanding(wide_header(999), b"s" + b",0" * 999 + b"\n", 999), SMALL),
         (lambda: expanding("gene,s1\n", b"g,1\n", 999), DEFAULT_LIMITS),
         (lambda: expanding("", b"0,", 9999), DEFAULT_LIMITS),
-        (lambda: expanding("", b"\n", 9999), SMALL),
-        (lambda: expanding("", b"# a remark\n", 9999), SMALL),
+        (lambda: expanding("", b"\n", 9999), Limits(features=100_000)),
+        (lambda: expanding("", b"# a remark\n", 9999), Limits(features=100_000)),
         (lambda: expanding("", b"ab,", 20) + gzip.compress(b"\n" * 9), DEFAULT_LIMITS),
         (lambda: sparse_arff(5000, 70_000), DEFAULT_LIMITS),
         (lambda: "#1.2\n900000\t900000\nName\tDescription\n", DEFAULT_LIMITS),

@@ -10,9 +10,6 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-
-from lgpsvm.data.formats import delimited, text as text_module
-from lgpsvm.errors import DataError
 from tests.data.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -26,6 +23,10 @@ from tests.data.files import (
     transposed,
     xlsx,
 )
+
+from lgpsvm.data.formats import delimited, scan
+from lgpsvm.data.formats import text as text_module
+from lgpsvm.errors import DataError
 
 PIECES = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"'#,-.;0159e{}%!@\\\xff"),
@@ -48,6 +49,7 @@ TEXT_FILES = {
 
 def use_scanner(monkeypatch):
     """Sends small files the way of large ones: many blocks, through the compiled scanner."""
+    scan.warm_up()
     monkeypatch.setattr(delimited, "COMPILED_FROM", 0)
     monkeypatch.setattr(text_module, "_BLOCK", 48)
 

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from tests.data.files import GENES, read
 
 from lgpsvm.data.records import dataset_from_records
 from lgpsvm.errors import DataError, LimitError
 from lgpsvm.limits import Limits
-from tests.data.files import GENES, read
 
 
 def record(values, id=None, label=None, group=None):

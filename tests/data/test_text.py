@@ -6,9 +6,6 @@ import io
 
 import numpy as np
 import pytest
-
-from lgpsvm.data.read import read_dataset
-from lgpsvm.errors import DataError
 from tests.data.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -21,6 +18,9 @@ from tests.data.files import (
     text,
     transposed,
 )
+
+from lgpsvm.data.read import read_dataset
+from lgpsvm.errors import DataError
 
 SAVED = {
     "plain": text,
@@ -41,6 +41,8 @@ SAVED = {
     "trailing delimiters": lambda rows: text(rows, lineterminator=",,\n"),
     "unicode minus": lambda rows: text(rows).replace("-", "\u2212"),
     "title": lambda rows: "Table S1, final\n\n" + text(rows),
+    "keys and values": lambda rows: "Study,X\nDate,2020\n" + text(rows),
+    "title of five words": lambda rows: "The table of all values\n" + text(rows, " "),
     "padded title": lambda rows: "Table S1,,,,\n,,,,\n" + text(rows),
     "separator hint": lambda rows: "sep=;\n" + text(rows, ";"),
     "comments": lambda rows: '# a "quote, tab\t\n' * 300 + text(rows) + "# the end\n",
@@ -120,6 +122,7 @@ def test_accents_are_one_spelling_and_invisible_characters_go():
     [
         ('gene,s1,s2\nA,"1,234.5","2,000"\n', [1234.5, 2000]),
         ("gene;s1;s2\nA;1 234,5;7,125\n", [1234.5, 7.125]),
+        ("gene;s1;s2\nA;1.234,5;7,125\n", [1234.5, 7.125]),
         ("gene;s1;s2\nA;1,250;7,125\n", [1.25, 7.125]),
     ],
 )

@@ -1,7 +1,7 @@
 """Telling the rows or columns that hold values from those that describe them.
 
-A line is annotation if its name says so, or if it stands at an edge of the table, is unlike its
-neighbours in name, and holds words. Words anywhere else are left to be reported as errors.
+A line is annotation if its name says so, or if it stands at an edge of the table and is unlike the
+lines in the middle. Words anywhere else are left to be reported as errors.
 """
 
 from collections import Counter
@@ -9,6 +9,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from lgpsvm.arrays import Floats
 from lgpsvm.data import names
 from lgpsvm.data.cells import is_missing, resembles_number
 from lgpsvm.data.genes import GeneIndex
@@ -16,7 +19,9 @@ from lgpsvm.data.genes import GeneIndex
 _GAP = 5
 """So many ordinary lines in a row end the annotation at an edge."""
 _ENOUGH = 10
-"""Names that it takes to know what the usual name looks like."""
+"""Lines, or cells of a line, that it takes to know what is usual."""
+_LONGEST_SYMBOL = 7
+"""Mouse and fly genes have names like Gapdh and white, but seldom longer ones."""
 
 
 @dataclass(frozen=True)
@@ -29,102 +34,119 @@ class Axis:
     wordy: Collection[int]
     """Those that hold more words than numbers."""
     cells: Callable[[int], list[str]]
+    numbers: Callable[[int], Floats]
 
     def is_kin(self, line: int) -> bool:
         """Whether the name is built like those in the middle of the table."""
-        shapes = self._shapes
-        return shapes[names.shape(self.names[line])] > shapes.total() // 100
-
-    def has_pattern(self) -> bool:
-        return self._shapes.total() >= _ENOUGH // 2
+        return self._shapes[names.shape(self.names[line])] > self._shapes.total() // 100
 
     def is_described(self) -> bool:
         """Whether the usual name is a phrase, whose words then tell nothing."""
-        return 3 * sum(" " in name for name in self._middle) > len(self._middle) >= _ENOUGH
+        phrases = sum(" " in self.names[line] for line in self._middle)
+        return 3 * phrases > len(self._middle) >= _ENOUGH
+
+    def is_word_among_ids(self, line: int) -> bool:
+        """As creatinine is among TP53 and MYC, and LDH among ENSG numbers."""
+        name = self.names[line]
+        if 2 * len(self._middle) < _ENOUGH or self.is_kin(line) or names.is_like_gene(name):
+            return False
+        if len(name) > _LONGEST_SYMBOL or not name.isalpha():
+            return names.is_plain_words(name)
+        stems = {"".join(filter(str.isalpha, self.names[line])) for line in self._middle}
+        if 4 * len(stems) <= len(self._middle):  # numbered ids, among which no symbol belongs
+            return len(name) > 1
+        return names.is_plain_words(name) and names.shape(name) not in map(names.shape, stems)
+
+    def is_whole_among_decimals(self, line: int) -> bool:
+        """As ids, lengths and codes are among measurements."""
+        if line in self.wordy or self.is_kin(line) or not self._has_decimals:
+            return False
+        numbers = self.numbers(line)
+        return len(numbers) >= _ENOUGH and bool(numbers.any()) and not (numbers % 1).any()
 
     def holds_text(self, line: int) -> bool:
         """Whether a line is words by design, as opposed to values that went wrong."""
         if line not in self.wordy:
             return False
-        cells = [cell for cell in self.cells(line)[:1000] if not is_missing(cell)]
+        cells = self._filled(line)
         numbers = sum(map(resembles_number, cells))
         if not self.is_kin(line):
             return 2 * numbers < len(cells)
         return not numbers and len(set(cells)) > 1 and not any(map(str.isdigit, self.names[line]))
 
-    def edges(self, is_odd: Callable[[int], bool]) -> list[list[int]]:
-        """From each end inward, the lines up to the last odd one."""
-        found = []
+    def holds_classes(self, line: int) -> bool:
+        times = Counter(self._filled(line) if line in self.wordy else [])
+        return len(times) > 1 and min(times.values()) > 1 and not any(map(resembles_number, times))
+
+    def at_edges(self, is_odd: Callable[[int], bool]) -> set[int]:
+        """The odd lines near either end, and any stranger that text cuts off from the values."""
+        found = set()
         for lines in (self.lines, self.lines[::-1]):
-            depth = 0
+            depth = text_depth = 0
             for step, line in enumerate(lines, 1):
                 if step - depth > _GAP:
                     break
-                depth = step if is_odd(line) else depth
-            found.append(lines[:depth])
+                if is_odd(line) or self.holds_text(line) or self.is_whole_among_decimals(line):
+                    found.add(line)
+                    depth, text_depth = step, step if line in self.wordy else text_depth
+            if len(lines) - depth >= _ENOUGH:
+                outside = (line for line in lines[:text_depth] if line not in self.wordy)
+                found.update(line for line in outside if not self.is_kin(line))
         return found
 
+    def _filled(self, line: int) -> list[str]:
+        return [cell for cell in self.cells(line)[:1000] if not is_missing(cell)]
+
     @cached_property
-    def _middle(self) -> list[str]:
+    def _middle(self) -> list[int]:
         plain = [line for line in self.lines if line not in self.wordy]
         middle = plain[len(plain) // 4 : len(plain) - len(plain) // 4]
-        return [self.names[line] for line in middle[:: len(middle) // 500 + 1]]
+        return middle[:: len(middle) // 500 + 1]
 
     @cached_property
     def _shapes(self) -> Counter[str]:
-        return Counter(map(names.shape, self._middle))
+        return Counter(names.shape(self.names[line]) for line in self._middle)
+
+    @cached_property
+    def _has_decimals(self) -> bool:
+        some = [self.numbers(line) for line in self._middle[:20]]
+        return bool(some) and all(2 * np.count_nonzero(line % 1) > len(line) for line in some)
 
 
 def among_samples(axis: Axis) -> set[int]:
     """The lines that describe genes. A sample may have any name, so only sure signs count."""
     named = {line for line in axis.lines if names.is_gene_fact(axis.names[line])}
-    edges = axis.edges(lambda line: line in named or axis.holds_text(line))
-    return named | _at_edges(axis, edges, named)
+    named -= {line for line in named if line not in axis.wordy and _is_called_sample(axis, line)}
+    return named | axis.at_edges(named.__contains__)
+
+
+def _is_called_sample(axis: Axis, line: int) -> bool:
+    return names.is_sample_id(axis.names[line]) or names.is_patient_id(axis.names[line])
 
 
 def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int]:
     """The lines that describe samples: ids, classes and clinical variables."""
     known = model.places if model else {}
-    unknown = [line for line in axis.lines if axis.names[line] not in known]
     phrases = axis.is_described()
     named: set[int] = set()
-    doubtful: set[int] = set()
-    for line in unknown:
-        name = axis.names[line]
-        if name.casefold() in asked or (model and line in axis.wordy and not model.match([name])):
+    # These count only at an edge: EFS and PSA are genes as well as clinical variables.
+    doubtful = set(filter(axis.holds_classes, axis.lines[:1] + axis.lines[-1:]))
+    for line in axis.lines:
+        name, wordy = axis.names[line], line in axis.wordy
+        if name in known:
+            continue
+        if name.casefold() in asked or (model and wordy and not model.match([name])):
             named.add(line)
         elif names.is_sample_fact(name):
-            # EFS, PSA and run are genes as well as clinical variables.
             short = len(name) < 4 and name.casefold() not in ("age", "sex", "id")
-            (doubtful if short and line not in axis.wordy else named).add(line)
+            (doubtful if short and not wordy else named).add(line)
         elif not phrases and names.mentions_sample_fact(name):
-            numbered = any(map(str.isdigit, name)) or "-" in name
-            if line in axis.wordy or not numbered:
+            if wordy or not ("-" in name or any(map(str.isdigit, name))):
                 named.add(line)
             elif not axis.is_kin(line):
                 doubtful.add(line)
 
-    def is_odd(line: int) -> bool:
-        name = axis.names[line]
-        if name in known:
-            return False
-        plain = names.is_plain_words(name) and axis.has_pattern() and not axis.is_kin(line)
-        return line in named or line in doubtful or plain or axis.holds_text(line)
-
-    edges = axis.edges(is_odd)
-    named |= {line for edge in edges for line in edge if is_odd(line)}
-    return named | {line for line in _at_edges(axis, edges, named) if axis.names[line] not in known}
-
-
-def _at_edges(axis: Axis, edges: list[list[int]], named: set[int]) -> set[int]:
-    """The text at the edges, and any stranger that text cuts off from the values."""
-    found = set()
-    for edge in edges:
-        cut_off = False
-        for line in reversed(edge):
-            if axis.holds_text(line) or (line in named and line in axis.wordy):
-                found.add(line)
-                cut_off = len(axis.lines) - len(edge) >= _ENOUGH
-            elif cut_off and line not in axis.wordy and not axis.is_kin(line):
-                found.add(line)
-    return found
+    edges = axis.at_edges(
+        lambda line: line in named or line in doubtful or axis.is_word_among_ids(line)
+    )
+    return named | {line for line in edges if axis.names[line] not in known}

@@ -99,13 +99,12 @@ class GeneIndex:
                     pairs.append((column, found.pop()))
         return pairs
 
-    def count(self, names: Sequence[str]) -> int:
-        """About how many of the model's genes are among `names`."""
-        exact = len(self.places.keys() & names)
-        if 2 * exact >= min(len(names), len(self.genes)):
+    def count(self, *lists: Sequence[str]) -> list[int]:
+        """About how many of the model's genes each list has, well enough to compare them."""
+        exact = [len(self.places.keys() & names) for names in lists]
+        if 2 * max(exact, default=0) >= len(self.genes):
             return exact
-        step = len(names) // 2000 + 1
-        return max(exact, step * len(self._by_key.keys() & map(gene_key, names[::step])))
+        return [len(self._by_key.keys() & map(gene_key, names)) for names in lists]
 
     @cached_property
     def places(self) -> dict[str, int]:

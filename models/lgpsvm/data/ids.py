@@ -36,7 +36,7 @@ class IdColumns:
         """The column that has a model's genes, or else the first that is not a description."""
         if known and len(self.cells) > 1:
             ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
-            found = {column: known.count(cells) for column, cells in ids.items()}
+            found = dict(zip(ids, known.count(*ids.values()), strict=True))
             if any(found.values()):
                 return max(found, key=found.__getitem__)
         facts = [c for c in self._named if names.is_gene_fact(self.header[c])]

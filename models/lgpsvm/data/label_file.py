@@ -40,6 +40,7 @@ class LabelFile:
         """The file's fields, in the order of the matrix's `count` samples."""
         fields = self._arranged(samples or [])
         conflicts: dict[str, str] = {}
+        notes.extend(f"In the labels file: {note}" for note in self.table.notes)
         if len(fields) == 1 and samples and set(samples) <= set(*self._columns[:1]):
             raise DataError("The file lists sample ids, but no classes. Add a column of labels.")
         if samples is None or len(fields) == 1:

@@ -52,12 +52,14 @@ class Offer:
         ]
         return sorted(found, key=lambda n: (n not in self._declared, names.is_nuisance(n)))
 
-    def evident(self) -> str | None:
-        """The field that is clearly the labels, if one is."""
-        if declared := self._declared:
-            return declared[0] if len(declared) == 1 else None
-        likely = [n for n in self.candidates() if n in self.fields and not names.is_nuisance(n)]
-        return likely[0] if len(likely) == 1 else None
+    def likely(self, group_column: str | None) -> list[str]:
+        """The fields that could be taken for the labels unasked. Only a lone one is."""
+        group = group_column and self.find(group_column)
+        return [name for name in self._declared if name != group] or [
+            name
+            for name in self.candidates()
+            if name in self.fields and name != group and not names.is_nuisance(name)
+        ]
 
     @cached_property
     def _declared(self) -> list[str]:

@@ -49,13 +49,14 @@ _GENE_FACT = re.compile(
         r"description desc title definition annotation (bio)?type chr chrom chromosome(name)? "
         r"seqnames? start(position|pos)? end(position|pos)? stop position strand length(bp|kb)? "
         r"len width size locus cytoband band gc(content|percent)? aliase?s? synonyms? gweight "
-        r"organism species sequence"
+        r"organism species sequence copies"
     )
-    + "|.*entrez.*|.*(detection|detectionp|detectionpval(ue)?|abscall|beadstderr|nbeads)\\d*"
+    + "|.*(entrez|gccontent|genelength).*|(transcript|exon)count|egid"
+    + "|.*(detection|detectionp|detectionpval(ue)?|abscall|beadstderr|nbeads)\\d*"
     + r"|call\d*|basemean|aveexpr|logcpm|log2?(fc|foldchange).*|foldchange|lfcse|stat|fdr"
     + "|(adj)?[pq]val(ue)?|padj|(row)?(means?|median|average|avg|sums?|total|stdev|variance)"
 )
-_CALL = re.compile(r".*[ _.-]call", re.I)
+_GENE_FACT_ENDING = re.compile(r".*[ _.-](call|id|length)", re.I)
 
 _CLASS = re.compile(r"(class)?labels?|class(es|name)?|target|y")
 _NUISANCE_WORDS = frozenset(
@@ -99,7 +100,9 @@ _LIKE_SAMPLE = re.compile(
     r"|(sample|patient|subject|case|ctrl|control|tumou?r|normal|cell|[sp])[ _.-]?\d+$|[ACGT]{12}",
     re.I,
 )
-_PLAIN_WORDS = re.compile(r"[^\W\d_][^\W\d_A-Z]{2,}([ _.]+[^\W\d_]+)*( ?\(.*\))?|[A-Z]+(_[A-Z]+)+")
+_PLAIN_WORDS = re.compile(
+    r"[^\W\d_][^\W\d_A-Z]{2,}([ _.]+[^\W\d_]+)*( ?\(.*\))?|[A-Z]+(_[A-Za-z]+)+"
+)
 
 
 def is_sample_id(name: str) -> bool:
@@ -133,7 +136,7 @@ def is_nuisance(name: str) -> bool:
 
 def is_gene_fact(name: str) -> bool:
     """Whether this name, among the samples', is something known about each gene."""
-    fact = _GENE_FACT.fullmatch(squashed(name)) or _CALL.fullmatch(name)
+    fact = _GENE_FACT.fullmatch(squashed(name)) or _GENE_FACT_ENDING.fullmatch(name)
     return fact is not None or is_id(name)
 
 

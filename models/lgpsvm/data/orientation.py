@@ -25,7 +25,7 @@ def find_orientation(
     rows = [] if column is None else ids.cells[column]
     columns = [name for place, name in enumerate(table.header) if place not in ids.cells]
     if known:
-        across, down = known.count(columns), known.count(rows)
+        across, down = known.count(columns, rows)
         if across > 2 * down or down > 2 * across:
             return "samples_in_rows" if across > down else "genes_in_rows"
 

@@ -152,10 +152,18 @@ class _Reading:
 
     def classes(self) -> tuple[str | None, list[str] | None]:
         """The field that is asked for or evident, and each sample's class in it."""
-        name = self.label_column or self.offers[0][1].evident()
-        if name and not self.label_column and not is_class(name):
-            self.notes.append(f"The labels are taken from {quote(name)}.")
-        return self._field("label_column", name, "Labels") if name else (None, None)
+        if self.label_column:
+            return self._field("label_column", self.label_column, "Labels")
+        likely = [offer.likely(self.group_column) for _, offer in self.offers]
+        # A second file that only gives the groups leaves the labels to the matrix.
+        found = likely[0] or (likely[-1] if self.group_column else [])
+        if len(found) != 1:
+            return None, None
+        if len(likely) > 1 and all(likely):
+            self.notes.append("The labels are those of the second file, not the matrix's own.")
+        if not is_class(found[0]):
+            self.notes.append(f"The labels are taken from {quote(found[0])}.")
+        return self._field("label_column", found[0], "Labels")
 
     def groups(self) -> list[str] | None:
         name = self.group_column

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from lgpsvm.arrays import Floats
 from lgpsvm.data import names
 from lgpsvm.data.annotation import Axis, among_genes, among_samples
 from lgpsvm.data.genes import GeneIndex
@@ -25,7 +26,11 @@ def sort_lines(
     """The rows and the columns of values, and what the other lines say about the samples."""
     row_names = row_names or [""] * len(table.numbers)
     corner = "" if id_column is None else table.header[id_column]
-    rows = [row for row, name in enumerate(row_names) if not corner or name != corner]
+    rows = [
+        row
+        for row, name in enumerate(row_names)
+        if name != corner or not corner or table.row(row) != table.header
+    ]
     if repeats := len(row_names) - len(rows):
         notes.append(f"Repeats of the header skipped: {repeats:,}.")
     columns = [column for column in range(len(table.header)) if column != id_column]
@@ -78,16 +83,18 @@ def _axis(
     chosen = np.array(others, np.intp)
     counted = along[texts.is_word & np.isin(across, chosen)]
     words = np.bincount(counted, minlength=len(grid)).tolist()
-    numbers = {
-        line: len(chosen) - np.count_nonzero(np.isnan(grid[line][chosen]))
-        for line in lines
-        if words[line] or not line_names[line]
-    }
+
+    def numbers_of(line: int) -> Floats:
+        values: Floats = grid[line][chosen]
+        return values[~np.isnan(values)]
+
+    numbers = {line: len(numbers_of(line)) for line in lines if words[line] or not line_names[line]}
     return Axis(
         line_names,
         [line for line in lines if line_names[line] or words[line] or numbers[line]],
         {line for line, count in numbers.items() if words[line] > count},
         lambda line: _pick(cells(line), others),
+        numbers_of,
     )
 
 
@@ -96,6 +103,10 @@ def _pick(cells: list[str], places: list[int]) -> list[str]:
 
 
 def _note(kind: str, found: Iterable[str], asked: set[str], notes: list[str]) -> None:
-    shown = [n for n in dict.fromkeys(found) if not (n.casefold() in asked or names.is_class(n))]
+    shown = [
+        n
+        for n in dict.fromkeys(filter(None, found))
+        if n.casefold() not in asked and not names.is_class(n)
+    ]
     if shown:
         notes.append(f"{kind} read as annotation, not as values: {quote_some(shown, 12)}.")

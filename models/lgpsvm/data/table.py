@@ -119,6 +119,9 @@ class TableBuilder:
         # The longer side is usually the genes. Keeping them adjacent spares a transposed copy.
         shape = most_rows, len(header)
         self.numbers: Floats = np.empty(shape, order="F" if most_rows > len(header) else "C")
+        if most_rows > len(header):
+            # Else the first row, which spans all the memory, maps it while holding the GIL.
+            self.numbers.fill(0)
         self.verbatim = {
             c for c in near_edges(header) if not c or not header[c] or names.is_id(header[c])
         }

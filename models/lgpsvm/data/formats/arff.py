@@ -87,11 +87,11 @@ def _cells(line: str, lines: Lines) -> list[str]:
 
 
 def _sparse_cells(line: str, number: int, width: int) -> dict[int, str]:
-    cells = {}
+    cells: dict[int, str] = {}
     text, at = line[1:-1].strip(), 0
     while at < len(text) or not line.endswith("}"):
         cell = _SPARSE_CELL.match(text, at)
-        if not cell or int(cell[1]) >= width:
+        if not cell or int(cell[1]) >= width or int(cell[1]) in cells:
             raise DataError(
                 f"Row {number:,} should be pairs of an attribute's number and a value, in braces."
             )

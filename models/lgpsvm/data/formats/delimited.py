@@ -6,6 +6,7 @@ from lgpsvm.data.cells import NumberStyle, number_style, resembles_number
 from lgpsvm.data.formats.header import find_header
 from lgpsvm.data.formats.request import Request
 from lgpsvm.data.formats.text import Dialect, Lines
+from lgpsvm.data.size import MOST_WORDS, too_much_text
 from lgpsvm.data.table import Table, TableBuilder
 from lgpsvm.errors import DataError
 
@@ -22,6 +23,7 @@ def read_delimited(lines: Lines, request: Request) -> Table:
     for _ in range(sum(spans[: header.body])):
         next(lines)
     builder = read_body(lines, header.cells, dialect, pad=request.for_labels)
+    builder.add(header.above or [], header.body - 1)
     table = builder.finish("delimited text")
     table.notes[:0] = header.notes
     return table
@@ -32,6 +34,8 @@ def read_body(
 ) -> TableBuilder:
     """Reads rows to the end of the file, or up to a line that starts with `end`, which stays."""
     rows, size = lines.measure(len(header))
+    if pad and rows * len(header) > MOST_WORDS:  # a table of labels is all kept as text
+        raise too_much_text()
     if not pad:
         rows = min(rows, size // len(header) + 100)  # a full row has a delimiter for each cell
     builder = TableBuilder(header, rows, _style(lines, dialect), lines.limits, pad=pad)
@@ -59,8 +63,8 @@ def read_body(
 
 def _skip_long_preamble(lines: Lines) -> None:
     """Passes over comments and blank lines until the table is in sight."""
-    while len(head := lines.peek()) > 100 and all(line[:1] in "#" for line in head[:100]):
-        for _ in range(99):
+    while len(head := lines.peek()) > 2 and all(line[:1] in "#" for line in head[:100]):
+        for _ in head[1:100]:  # the last one stays, since it may be the header
             next(lines)
 
 

@@ -10,7 +10,7 @@ from lgpsvm.data.formats.request import Request
 from lgpsvm.data.formats.text import Dialect, Lines
 from lgpsvm.data.size import check_table
 from lgpsvm.data.table import Table, TableBuilder, add_field
-from lgpsvm.errors import DataError, quote_some
+from lgpsvm.errors import DataError, quote, quote_some
 
 _TABS = Dialect("\t")
 _GCT_VERSION = re.compile(r'"?#(1\.[23])"?[\s,;]*')
@@ -92,10 +92,16 @@ def read_cls(lines: Lines, request: Request) -> Table:
         if len(labels) > counts[0]:
             break
     _expect("samples", counts[0], len(labels))
+    table = Table("CLS", [], np.empty((len(labels), 0)), fields={"class": labels}, label="class")
     if classes:
         _expect("classes", counts[1], len(classes))
-        labels = _named(labels, classes)
-    return Table("CLS", [], np.empty((len(labels), 0)), fields={"class": labels}, label="class")
+        table.fields["class"] = named = _named(labels, classes)
+        if named != labels and named[0] != classes[0]:
+            table.notes.append(
+                f"The CLS label {quote(labels[0])} is read as {quote(named[0])}, by its number. "
+                f"GSEA goes by the order of first use, and would read it as {quote(classes[0])}."
+            )
+    return table
 
 
 def _named(labels: list[str], classes: list[str]) -> list[str]:

@@ -40,6 +40,7 @@ def _metadata(lines: Lines) -> tuple[Fields, Fields]:
     """The samples' characteristics, and their other lines."""
     characteristics: Fields = {}
     others: Fields = {}
+    total = 0
     for line in lines:
         start = line.lstrip('"')
         if start.startswith(_BEGIN):
@@ -53,7 +54,8 @@ def _metadata(lines: Lines) -> tuple[Fields, Fields]:
         else:
             fields = characteristics if name.startswith("characteristics") else others
             add_field(fields, name, cells)
-        _check_size(len(characteristics) + len(others), cells)
+        if (total := total + max(len(cells), 100)) > MOST_WORDS:
+            raise too_much_text()
     raise DataError(f"The file ends before {_BEGIN}. It is cut short: download it again.")
 
 
@@ -64,16 +66,10 @@ def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> No
         key, colon, value = cell.partition(":")
         name, value = (key.strip() + channel, value.strip()) if colon else (line_name, cell.strip())
         if value and name not in fields:
-            _check_size(len(fields), cells)
-            fields[name] = [""] * len(cells)
+            add_field(fields, name, [""] * len(cells))
         if value and sample < len(fields[name]):
             known = fields[name][sample]
             fields[name][sample] = f"{known[:1000]}; {value}" if known else value
-
-
-def _check_size(fields: int, cells: list[str]) -> None:
-    if fields * max(len(cells), 100) > MOST_WORDS:
-        raise too_much_text()
 
 
 def _values(lines: Lines) -> Table:

@@ -46,7 +46,10 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
         table = Table("h5ad", _index(var, genes), _values(matrix, shape))
         table.orientation, table.frame = "samples_in_rows", (0, 0)
         table.row_names, table.fields = _index(obs, samples), _fields(obs, samples)
-        if root.get("raw", getlink=True) or _child(root, "layers"):
+        if any(
+            isinstance(extra := _child(root, name), h5py.Group) and len(extra)
+            for name in ("raw", "layers")
+        ):
             table.notes.append("The values are those of X, not of raw or of a layer.")
         return table
 

@@ -18,6 +18,8 @@ class Header:
     body: int
     """Where the rows under it start."""
     notes: list[str]
+    above: Row | None = None
+    """A row of classes that stands above the samples' ids, and belongs with the body."""
 
 
 def find_header(rows: list[Row], request: Request) -> Header:
@@ -34,6 +36,11 @@ def find_header(rows: list[Row], request: Request) -> Header:
         raise unknown_format("not a table: no comma, tab, semicolon or space divides its rows")
 
     top = next((place for place in plain if not _is_title(rows, place, width)), plain[0])
+    classes = None
+    later = next((place for place in plain if place > top), None)
+    if later and len(rows[later]) == width and _is_above_header(rows[top], rows[later]):
+        repeats = len(rows[top]) == width > len(set(rows[top])) and all(rows[top][-2:])
+        classes, top = rows[top] if repeats else None, later
     below = [rows[place] for place in filled if place > top]
     cells, body = rows[top], top + 1
     if below and _is_data(cells, below):
@@ -44,9 +51,9 @@ def find_header(rows: list[Row], request: Request) -> Header:
             return _stand_in(cells, top, request.name)
     if len(cells) == width - 1 and _lacks_corner(cells, below):
         cells = ["", *cells]
-    skipped = filled.index(top)
+    skipped = filled.index(top) - (classes is not None)
     notes = [f"Title or comment lines skipped above the header: {skipped:,}."] if skipped else []
-    return Header(cells, body, notes)
+    return Header(cells, body, notes, classes)
 
 
 def _trimmed(row: Row) -> Row:
@@ -63,7 +70,14 @@ def _is_title(rows: list[Row], place: int, width: int) -> bool:
         second = [later[1] for later in rows[place + 1 :] if len(later) > 1]
         return bool(second) and not resembles_number(second[0]) and second[0] not in second[1:]
     count = len(row) - row.count("")
-    return count * 2 < width or (count == 1 and width > 2)
+    return count * 2 < width or (count == 1 and width > 2) or len(row) == 2 < width - 1
+
+
+def _is_above_header(row: Row, under: Row) -> bool:
+    """Whether the row under this one is more of a header: it starts like one, and names things."""
+    if not names.is_id(under[0]) or names.is_id(row[0]) or any(map(resembles_number, under)):
+        return False
+    return len(set(under)) == len(under) and bool(row[0] or len(set(row)) < len(row))
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:

@@ -12,8 +12,10 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.data.cells import NumberStyle
 from lgpsvm.data.formats.text import Dialect
 from lgpsvm.data.table import TableBuilder
+from lgpsvm.limits import DEFAULT_LIMITS
 
 Bytes = NDArray[np.uint8]
 
@@ -40,6 +42,12 @@ def add_block(builder: TableBuilder, block: bytes, dialect: Dialect, first_line:
         numbers[row, column] = builder.read_cell(first + row, column, block[start:end].decode())
     builder.numbers[first : first + rows] = numbers[:rows]
     return int(rows)
+
+
+def warm_up() -> None:
+    """Compiles or loads the scanner, so that the first large file does not wait for it."""
+    builder = TableBuilder(["gene", "sample"], 1, NumberStyle(), DEFAULT_LIMITS)
+    add_block(builder, b"A,1\n", Dialect(","), 2)
 
 
 # It allocates nothing, and counting references to `text` would take most of its time.
@@ -143,7 +151,7 @@ def _scaled(digits: np.uint64, power: int) -> float:
     # Correct the quotient by its exact remainder, unless the result is too near a tie to call.
     low = float(np.int64(digits - np.uint64(high)))
     quotient = high / scale
-    remainder = _fused_multiply_add(-quotient, scale, high)  # type: ignore[call-arg]
+    remainder: float = _fused_multiply_add(-quotient, scale, high)  # type: ignore[call-arg]
     correction = (remainder + low) / scale
     number: float = quotient + correction * (1 + 1e-9)
     return number if number == quotient + correction * (1 - 1e-9) else np.nan

@@ -83,7 +83,8 @@ class Lines:
 
 def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
     """Whole lines as UTF-8, each ending in a line feed. Two of these can share one file."""
-    decoder = io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8"), True)
+    characters = webencodings.IncrementalDecoder("utf-8")  # or what a byte-order mark says
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     longest_line = _BYTES_PER_CELL * longest_side(limits) + _BLOCK
     parts: list[bytes] = []
     position = lines = 0
@@ -91,7 +92,7 @@ def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
         file.seek(position)
         raw = file.read(_BLOCK)
         position += len(raw)
-        text = decoder.decode(raw, not raw).encode()
+        text = line_ends.decode(characters.decode(raw, not raw), not raw).encode()
         if end := text.rfind(b"\n") + 1:
             block = b"".join([*parts, memoryview(text)[:end]])
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

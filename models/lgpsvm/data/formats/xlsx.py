@@ -47,6 +47,7 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
     builder = TableBuilder(header.cells, sheet.height, style, request.limits, pad=True)
     for line, cells in enumerate(chain(head[header.body :], rows), header.body + 1):
         builder.add(cells, line)
+    builder.add(header.above or [], header.body - 1)
     table = builder.finish("xlsx")
     table.first_column = left + 1
     table.notes[:0] = notes + header.notes

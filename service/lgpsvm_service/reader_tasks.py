@@ -3,14 +3,13 @@
 from functools import lru_cache
 from pathlib import Path
 
-from lgpsvm.model import Model
-from lgpsvm.training import check_trainable
-
 from lgpsvm.data.csv_out import predictions_csv
 from lgpsvm.data.dataset import Dataset
 from lgpsvm.data.read import Inspection
+from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
 from lgpsvm.results import DatasetSummary, Evaluation
+from lgpsvm.trainable import check_trainable
 from lgpsvm_service.intake.upload import Files, Upload
 from lgpsvm_service.schemas import Predictions
 from lgpsvm_service.stored_model import load_stored

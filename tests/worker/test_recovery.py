@@ -43,6 +43,7 @@ class Deployment:
 
     def outcome(self, job):
         answer = self.service.http.post("/predict", json=DATA.json(model=job["model_id"]))
+        assert answer.is_success, answer.text
         return {"result": job["result"], "predictions": answer.json()["predictions"]}
 
     def assert_ends_once(self, job, attempts):

@@ -1,6 +1,7 @@
 """The FastAPI application."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lgpsvm.version import __version__
 from lgpsvm_service.backend import Backend
@@ -8,6 +9,22 @@ from lgpsvm_service.gate import Gate
 from lgpsvm_service.openapi import complete_document
 from lgpsvm_service.problems import replace_default_handlers
 from lgpsvm_service.routes import data, jobs, models, operations, pages
+
+
+class _PredictShortcut:
+    """Calls /predict directly. Routing and dependencies would take a tenth of a single call."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        [self._route] = [r for r in data.router.routes if getattr(r, "path", "") == "/predict"]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") == "/predict" and scope.get("method") == "POST":
+            scope["route"] = self._route
+            answer = await data.predict(Request(scope, receive))
+            await answer(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -23,11 +40,11 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    # Routes are tried in this order, so /predict comes first.
     for routes in (data, jobs, models, operations, pages):
         app.include_router(routes.router)
     pages.mount_assets(app)
-    app.add_middleware(Gate, settings=backend.settings, metrics=backend.metrics)
+    app.add_middleware(_PredictShortcut)
+    app.add_middleware(Gate, settings=backend.settings, metrics=backend.metrics)  # The outer one.
     replace_default_handlers(app)
     complete_document(app)
     return app

@@ -22,9 +22,11 @@ from lgpsvm.report.downloads import data_uri
 from lgpsvm.report.symbols import COLOURS, OTHER, Symbol
 
 BLUE, GREY, INK = COLOURS[0], "#9aa4af", "#39434e"
-SMALL, WIDE, LARGE = (3.0, 2.9), (5.0, 2.6), (6.4, 4.4)
+SMALL, WIDE, LARGE = (3.0, 2.9), (5.0, 2.6), (5.4, 4.0)
 # Past this many points, a bitmap is smaller than a shape for each.
 MOST_VECTOR_POINTS = 1000
+# So that the shapes look equally heavy.
+MARKER_AREAS = {"s": 0.8, "D": 0.7, "^": 1.3, "v": 1.3}
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
 
 _STYLE = {
@@ -130,14 +132,14 @@ def samples(scores: Floats, explained: Floats, symbols: Sequence[Symbol]) -> str
     members: dict[Symbol, list[int]] = {}
     for row, symbol in enumerate(symbols):
         members.setdefault(symbol, []).append(row)
-    size = float(np.clip(450 / np.sqrt(len(symbols)), 5, 40))
+    size = float(np.clip(400 / np.sqrt(len(symbols)), 4, 36))
     with _axes(LARGE, x_label, y_label) as axes:
         # Large classes go first, so that they do not bury the small ones.
         for symbol, rows in sorted(members.items(), key=lambda item: -len(item[1])):
             axes.scatter(
                 scores[rows, 0],
                 scores[rows, 1],
-                s=size * (0.75 if symbol.marker in "sD" else 1),
+                s=size * MARKER_AREAS.get(symbol.marker, 1),
                 color=symbol.colour,
                 marker=symbol.marker,
                 alpha=0.85,

@@ -24,13 +24,20 @@ def render_report(model: "Model") -> str:
     many_classes = len(model.classes) > matrices.MOST_NAMED_CLASSES
     confusion = result.confusion_matrix
     sample_symbols = [symbols[label] for label in overview.labels]
+    verdict = reach_verdict(
+        model.dataset,
+        result,
+        kernel=model.options.kernel,
+        grouped=grouped,
+        calibration_error=curves.calibration.error if curves else 0,
+    )
 
     template = _templates().get_template("report.html")
     return template.render(
         model=model,
         result=result,
         grouped=grouped,
-        verdict=reach_verdict(model.dataset, result, model.options.kernel, grouped),
+        verdict=verdict,
         symbols=symbols,
         other=OTHER,
         many_classes=many_classes,

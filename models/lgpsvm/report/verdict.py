@@ -12,6 +12,7 @@ from lgpsvm.results import DatasetSummary, Estimate, TrainingResult
 TINY_CLASS = 10
 WEAK_SENSITIVITY = 0.5
 WIDE_INTERVAL = 0.2
+POOR_CALIBRATION = 0.15
 
 Finding = Literal["untested", "chance", "signal"]
 
@@ -31,10 +32,18 @@ class Verdict:
 
 
 def reach_verdict(
-    dataset: DatasetSummary, result: TrainingResult, kernel: Kernel, grouped: bool
+    dataset: DatasetSummary,
+    result: TrainingResult,
+    *,
+    kernel: Kernel,
+    grouped: bool,
+    calibration_error: float,
 ) -> Verdict:
     """`grouped` says whether a column is known to have named each sample's patient."""
-    cautions = [*_estimate_cautions(result), *_data_cautions(dataset, result, grouped)]
+    cautions = [
+        *_estimate_cautions(result, calibration_error),
+        *_data_cautions(dataset, result, grouped),
+    ]
     if result.metrics is None:
         advice = (
             "It was trained without validation, so nothing here says how often it is right. "
@@ -57,7 +66,9 @@ def reach_verdict(
         headline = "This model is no better than chance, as far as these data show."
         return Verdict("chance", headline, [measured, advice], cautions)
 
-    headline = f"Expect about {score.value:.0%} balanced accuracy on samples like these."
+    headline = (
+        f"Expect {score.low:.0%} to {score.high:.0%} balanced accuracy on samples like these."
+    )
     comparison = _against_linear_svm(kernel, result.baselines["linear_svm"].difference)
     return Verdict("signal", headline, [measured, comparison], cautions)
 
@@ -69,10 +80,10 @@ def _against_linear_svm(kernel: Kernel, difference: Estimate) -> str:
         return f"It beat a linear SVM on the same folds ({gap(difference)})."
     if difference.high < 0:
         return f"A linear SVM did better on the same folds ({gap(difference)})."
-    return f"These data show no gain over a linear SVM ({gap(difference)})."
+    return f"These data show no clear gain over a linear SVM ({gap(difference)})."
 
 
-def _estimate_cautions(result: TrainingResult) -> Iterator[Caution]:
+def _estimate_cautions(result: TrainingResult, calibration_error: float) -> Iterator[Caution]:
     if result.metrics is None:
         return
     weak = [
@@ -96,10 +107,16 @@ def _estimate_cautions(result: TrainingResult) -> Iterator[Caution]:
             "A wide interval.",
             f"It spans {100 * (score.high - score.low):.0f} points, so quote it with the figure.",
         )
+    if calibration_error > POOR_CALIBRATION:
+        yield Caution(
+            "Its probabilities.",
+            f"On held-out samples they were {100 * calibration_error:.0f} points away, on average, "
+            "from how often the calls were right.",
+        )
     if result.possible_label_errors:
         yield Caution(
             "Possible label errors.",
-            f"The model confidently disagrees with the label of "
+            f"The model confidently disagrees with the label on "
             f"{count(len(result.possible_label_errors), 'sample')}.",
         )
 

@@ -16,7 +16,8 @@ export async function request(path, options = {}) {
   if (response.ok) return response;
 
   const problem = await response.json().catch(() => ({}));
-  const detail = problem.detail ?? `The service answered ${response.status} ${response.statusText}.`;
+  const detail =
+    problem.detail ?? `The service answered ${response.status} ${response.statusText}.`;
   if (response.status !== 401) throw Object.assign(new Error(detail), { status: response.status });
   if (key === currentKey()) await askForKey(detail);
   return request(path, options);

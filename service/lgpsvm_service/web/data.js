@@ -62,33 +62,58 @@ export function setUpData(onChange) {
 function offerLabelColumns(candidates, detected) {
   const standard = detected ?? (candidates.length ? "Choose one" : "Detect");
   const others = candidates.filter((name) => name !== detected);
-  labelColumn.replaceChildren(new Option(standard, ""), ...others.map((name) => new Option(name, name)));
+  labelColumn.replaceChildren(
+    new Option(standard, ""),
+    ...others.map((name) => new Option(name, name)),
+  );
 }
 
 function describe(found) {
   const facts = [
-    ["Read as", [element("b", {}, sizeOf(found)), " ", hint(`${found.format}, ${found.orientation.replaceAll("_", " ")}`)]],
+    [
+      "Read as",
+      [
+        element("b", {}, sizeOf(found)),
+        " ",
+        hint(`${found.format}, ${found.orientation.replaceAll("_", " ")}`),
+      ],
+    ],
     ["Classes", classSizes(found)],
     ["Samples", firstNames(found.first_samples, found.samples)],
     ["Genes", firstNames(found.first_genes, found.genes)],
-    ["Changes", found.notes.length ? bullets(found.notes) : "Nothing was merged, dropped or imputed."],
+    [
+      "Changes",
+      found.notes.length ? bullets(found.notes) : "Nothing was merged, dropped or imputed.",
+    ],
   ];
-  const rows = facts.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
+  const rows = facts.flatMap(([term, value]) => [
+    element("dt", {}, term),
+    element("dd", {}, value),
+  ]);
   return element("dl", { className: "facts" }, rows);
 }
 
 function classSizes({ classes, label_candidates: candidates }) {
   const sizes = Object.entries(classes);
   if (!sizes.length) {
-    const remedy = candidates.length ? "Choose the label column above." : "None found. Add a labels file.";
+    const remedy = candidates.length
+      ? "Choose the label column above."
+      : "None found. Add a labels file.";
     return element("b", { className: "warning" }, remedy);
   }
-  const chips = sizes.slice(0, MOST_CLASSES).map(([name, size]) =>
-    element("span", { className: "chip" }, element("bdi", {}, name), " ", element("b", {}, size)),
-  );
+  const chips = sizes
+    .slice(0, MOST_CLASSES)
+    .map(([name, size]) =>
+      element("span", { className: "chip" }, element("bdi", {}, name), " ", element("b", {}, size)),
+    );
   return [...chips, sizes.length > MOST_CLASSES && hint(`and ${sizes.length - MOST_CLASSES} more`)];
 }
 
 const firstNames = (names, total) => names.join(", ") + (total > names.length ? ", …" : "");
 
-const bullets = (texts) => element("ul", {}, texts.map((text) => element("li", {}, text)));
+const bullets = (texts) =>
+  element(
+    "ul",
+    {},
+    texts.map((text) => element("li", {}, text)),
+  );

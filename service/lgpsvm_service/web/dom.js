@@ -18,13 +18,22 @@ export const linkButton = (text, onclick, properties = {}) =>
 export function table(headings, rows) {
   const head = headings.map((heading) => element("th", { scope: "col" }, heading));
   const body = rows.map((cells) =>
-    element("tr", {}, cells.map((content, column) => {
-      const cell = element("td", {}, element("div", {}, content));
-      cell.dataset.heading = headings[column];
-      return cell;
-    })),
+    element(
+      "tr",
+      {},
+      cells.map((content, column) => {
+        const cell = element("td", {}, element("div", {}, content));
+        cell.dataset.heading = headings[column];
+        return cell;
+      }),
+    ),
   );
-  return element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, body));
+  return element(
+    "table",
+    {},
+    element("thead", {}, element("tr", {}, head)),
+    element("tbody", {}, body),
+  );
 }
 
 /** Runs `action`, and shows its error in `alert`. A request that was superseded is no error. */
@@ -50,5 +59,8 @@ export const when = (time) =>
 /** What to call a model or a job. */
 export const nameOf = (record) => record.options.name ?? `Unnamed ${record.id.slice(0, 8)}`;
 
-export const sizeOf = ({ samples, genes, classes }) =>
-  [count(samples, "sample"), count(genes, "gene"), count(Object.keys(classes).length, "class", "classes")].join(" · ");
+export function sizeOf({ samples, genes, classes }) {
+  const { length } = Object.keys(classes);
+  const labels = length ? count(length, "class", "classes") : "no labels";
+  return `${count(samples, "sample")} · ${count(genes, "gene")} · ${labels}`;
+}

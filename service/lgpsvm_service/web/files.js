@@ -16,9 +16,7 @@ export function dropZone(zone, onChange) {
       zone.classList.toggle("filled", file !== null);
       chosen.replaceChildren();
       if (file === null) return;
-      const remove = linkButton("Remove", () => (choose(null), input.focus()), {
-        ariaLabel: `Remove ${file.name}`,
-      });
+      const remove = linkButton("Remove", clear, { ariaLabel: `Remove ${file.name}` });
       chosen.append(element("span", {}, file.name), remove);
     },
   };
@@ -26,6 +24,11 @@ export function dropZone(zone, onChange) {
   function choose(file) {
     holder.set(file);
     onChange();
+  }
+
+  function clear() {
+    choose(null);
+    input.focus();
   }
 
   input.onchange = () => {
@@ -50,9 +53,10 @@ export function dropZone(zone, onChange) {
 // A file dropped beside a zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 
+/** Named as `lgpsvm example` names it, so that the command in a report finds it. */
 export async function exampleFile(part) {
   const response = await request(`example/${part}`);
-  return new File([await response.blob()], `srbct_${part}.csv.gz`);
+  return new File([await response.blob()], `${part}.csv.gz`);
 }
 
 /** A link cannot carry the API key, so what a route returns is fetched and given a local address. */

@@ -7,7 +7,7 @@ import { askForKey, currentKey } from "./key.js";
 import { jobList, modelList } from "./lists.js";
 import { showModel } from "./model.js";
 import { setUpPredicting } from "./predict.js";
-import { isActive, setUpTraining } from "./training.js";
+import { isActive, offerOptions, setUpTraining } from "./training.js";
 
 const REFRESH_MILLISECONDS = 2000;
 const alert = byId("page-error");
@@ -26,8 +26,8 @@ const chosen = {
     chosen.set(await json(`models/${id}`, { signal: nextSignal() }));
   },
   async use(id) {
-    await chosen.load(id);
     byId("model-title").focus();
+    await chosen.load(id);
   },
 };
 
@@ -53,10 +53,14 @@ async function jobChanged(job) {
 }
 
 chosen.set(null);
+setUpData(setUpTraining(jobChanged));
 attempt(alert, async () => {
   // /health answers 503 when a part is down, and still says whether a key is needed.
-  const [health, { components }] = await Promise.all([fetch("health").then((answer) => answer.json()), json("openapi.json")]);
-  setUpData(setUpTraining(components.schemas.TrainOptions, jobChanged));
+  const [health, { components }] = await Promise.all([
+    fetch("health").then((answer) => answer.json()),
+    json("openapi.json"),
+  ]);
+  offerOptions(components.schemas.TrainOptions);
   if (health.auth_required && !currentKey()) await askForKey();
   await refresh();
 });

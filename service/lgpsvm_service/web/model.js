@@ -8,7 +8,9 @@ const alert = byId("model-error");
 
 /** Shows a model's detail, or a prompt for null. */
 export function showModel(model) {
-  const parts = model ? [heading(model), estimates(model), links(model)] : [hint("Train a model first.")];
+  const parts = model
+    ? [heading(model), estimates(model), links(model)]
+    : [hint("Train a model first.")];
   byId("model-summary").replaceChildren(...parts);
 }
 
@@ -20,7 +22,10 @@ function heading(model) {
 
 function estimates({ result: { metrics, baselines } }) {
   const warning = (text) => element("p", { className: "warning" }, text);
-  if (!metrics) return warning("It was trained without validation, so there is no estimate of how often it is right.");
+  if (!metrics)
+    return warning(
+      "It was trained without validation, so there is no estimate of how often it is right.",
+    );
 
   const chance = baselines.majority_class.balanced_accuracy.value;
   const tiles = [
@@ -31,8 +36,14 @@ function estimates({ result: { metrics, baselines } }) {
     "div",
     {},
     element("p", {}, "Balanced accuracy on held-out samples:"),
-    element("dl", { className: "tiles" }, tiles, tile("Chance", chance, "Always the largest class")),
-    metrics.balanced_accuracy.low <= chance && warning("These data do not show it to be better than chance."),
+    element(
+      "dl",
+      { className: "tiles" },
+      tiles,
+      tile("Chance", chance, "Always the largest class"),
+    ),
+    metrics.balanced_accuracy.low <= chance &&
+      warning("These data do not show it to be better than chance."),
   );
 }
 
@@ -54,7 +65,10 @@ function links(model) {
   return element("div", { className: "actions" }, reportLink(model), files);
 }
 
-export const fileStem = (model) => nameOf(model).replace(/[^\p{L}\p{N}]+/gu, "_").slice(0, 50);
+export const fileStem = (model) =>
+  nameOf(model)
+    .replace(/[^\p{L}\p{N}]+/gu, "_")
+    .slice(0, 50);
 
 function reportLink(model) {
   const href = `models/${model.id}/report`;
@@ -72,5 +86,9 @@ function reportLink(model) {
       }
     });
   };
-  return element("a", { className: "button primary", href, target: "_blank", onclick }, "Read the report");
+  return element(
+    "a",
+    { className: "button primary", href, target: "_blank", onclick },
+    "Read the report",
+  );
 }

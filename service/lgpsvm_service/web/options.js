@@ -13,7 +13,9 @@ export function optionField(name, property) {
 }
 
 function choice(type, standard) {
-  const options = type.enum.map((value) => new Option(value, value, value === standard, value === standard));
+  const options = type.enum.map(
+    (value) => new Option(value, value, value === standard, value === standard),
+  );
   return element("select", {}, options);
 }
 

@@ -83,7 +83,13 @@ function showCalls(predictions, shown) {
 
 function cells(call) {
   const label = call.label === null ? withheldCall(call) : element("b", {}, call.label);
-  return [call.sample, label, probabilities(call), percent(call.gene_coverage), call.novelty.toFixed(2)];
+  return [
+    call.sample,
+    label,
+    probabilities(call),
+    percent(call.gene_coverage),
+    call.novelty.toFixed(2),
+  ];
 }
 
 function withheldCall({ reasons }) {
@@ -92,10 +98,17 @@ function withheldCall({ reasons }) {
 }
 
 function probabilities(call) {
-  if (!call.probabilities) return hint(`None under this recipe. The vote went to ${call.top_class}.`);
+  if (!call.probabilities)
+    return hint(`None under this recipe. The vote went to ${call.top_class}.`);
   const ranked = Object.entries(call.probabilities).sort((a, b) => b[1] - a[1]);
   const rows = ranked.map(([name, value]) =>
-    element("span", { className: "probability" }, element("bdi", {}, name), " ", element("span", {}, percent(value))),
+    element(
+      "span",
+      { className: "probability" },
+      element("bdi", {}, name),
+      " ",
+      element("span", {}, percent(value)),
+    ),
   );
   const rest = rows.splice(MOST_PROBABILITIES);
   return [

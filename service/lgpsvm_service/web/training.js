@@ -19,16 +19,19 @@ export const isActive = (job) => job.status === "queued" || job.status === "runn
 
 export const cancelJob = (job) => request(`jobs/${job.id}/cancel`, { method: "POST" });
 
-/** Returns the function that is told which data to train on. `onJob` hears a job start and end. */
-export function setUpTraining(schema, onJob) {
-  let dataFields = null;
-  let busy = false;
-
+export function offerOptions(schema) {
   for (const [name, property] of Object.entries(schema.properties)) {
-    byId(MAIN_OPTIONS.includes(name) ? "main-options" : "more-options").append(optionField(name, property));
+    const fields = byId(MAIN_OPTIONS.includes(name) ? "main-options" : "more-options");
+    fields.append(optionField(name, property));
   }
   // A browser cannot point at an invalid field that is folded away.
   byId("more").addEventListener("invalid", () => (byId("more").open = true), true);
+}
+
+/** Returns the function that is told which data to train on. `onJob` hears a job start and end. */
+export function setUpTraining(onJob) {
+  let dataFields = null;
+  let busy = false;
 
   function setBusy(value) {
     busy = value;
@@ -67,7 +70,8 @@ async function train(body, onAccepted) {
 
   cancelButton.hidden = false;
   cancelButton.onclick = () => attempt(alert, () => cancelJob(job));
-  if ([trainButton, document.body].includes(document.activeElement)) cancelButton.focus({ preventScroll: true });
+  if ([trainButton, document.body].includes(document.activeElement))
+    cancelButton.focus({ preventScroll: true });
 
   while (isActive(job)) {
     bar.value = job.progress.fraction;

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from lgpsvm.model import Model, load_model
-
 from lgpsvm.errors import BundleError
+from lgpsvm.model import Model, load_model
 from lgpsvm_worker.errors import NotFoundError
 
 

@@ -72,9 +72,10 @@ def test_a_wrong_label_and_a_duplicate_are_named():
     data = cohort({"a": 25, "b": 25}, signal=3)
     data.labels[0] = "b"
     data.values[2] = data.values[1]
+    data.values[30] = data.values[3]
     page = lgpsvm.train(data, **QUICK).report()
     assert " s0 " in text_of(page, "label-errors")
-    assert "s1 , s2" in text_of(page, "data")
+    assert "s1 , s2 s3 , s30 (their labels differ)" in text_of(page, "data")
 
 
 def test_without_a_file_its_python_call_reproduces_the_model(model):

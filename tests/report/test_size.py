@@ -60,6 +60,7 @@ def made_up_model(samples, classes):
         normalisation="normalised",
         result=result,
         overview=SimpleNamespace(
+            samples=ids,
             labels=[names[k] for k in truth],
             scores=rng.normal(size=(samples, 2)) + rng.normal(0, 3, (classes, 2))[truth],
             explained=[0.2, 0.1],

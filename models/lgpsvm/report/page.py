@@ -40,6 +40,7 @@ def render_report(model: "Model") -> str:
         verdict=verdict,
         symbols=symbols,
         other=OTHER,
+        label_of=dict(zip(overview.samples, overview.labels, strict=True)),
         many_classes=many_classes,
         confusions=matrices.confusions(confusion) if confusion and many_classes else None,
         curves=curves,

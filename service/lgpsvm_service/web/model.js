@@ -20,14 +20,14 @@ function heading(model) {
   return element("div", {}, element("h3", {}, nameOf(model)), hint(facts));
 }
 
-function estimates({ result: { metrics, baselines } }) {
+function estimates({ classes, result: { metrics, baselines } }) {
   const warning = (text) => element("p", { className: "warning" }, text);
   if (!metrics)
     return warning(
       "It was trained without validation, so there is no estimate of how often it is right.",
     );
 
-  const chance = baselines.majority_class.balanced_accuracy.value;
+  const chance = 1 / classes.length;
   const tiles = [
     ["This model", metrics.balanced_accuracy],
     ["Linear SVM", baselines.linear_svm.balanced_accuracy],
@@ -36,12 +36,7 @@ function estimates({ result: { metrics, baselines } }) {
     "div",
     {},
     element("p", {}, "Balanced accuracy on held-out samples:"),
-    element(
-      "dl",
-      { className: "tiles" },
-      tiles,
-      tile("Chance", chance, "Always the largest class"),
-    ),
+    element("dl", { className: "tiles" }, tiles, tile("Chance", chance, "What guessing scores")),
     metrics.balanced_accuracy.low <= chance &&
       warning("These data do not show it to be better than chance."),
   );

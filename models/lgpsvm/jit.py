@@ -13,5 +13,11 @@ def _jit(**options: Any) -> Callable[[_Function], _Function]:
     return cast(Callable[[_Function], _Function], numba.njit(**options))
 
 
+# Only compiled code may call these. They allocate nothing, and so can skip counting references.
+_PRIVATE = {"_nrt": False, "no_cpython_wrapper": True}
+
 entry = _jit(cache=True)
-summing = _jit(cache=True, fastmath={"contract", "reassoc"})  # may sum in vector lanes
+summing = _jit(cache=True, fastmath={"contract", "reassoc"})  # an entry that sums in vector lanes
+inner = _jit(**_PRIVATE, forceinline=True)
+fused = _jit(**_PRIVATE, forceinline=True, fastmath={"contract"})  # may fuse multiply and add
+reordered = _jit(**_PRIVATE, fastmath={"contract", "reassoc"})  # may also sum in vector lanes

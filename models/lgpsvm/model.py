@@ -46,6 +46,7 @@ class Model:
             (pipeline.normaliser.profile, (n_genes,)),
             (pipeline.projection.centre, (n_genes,)),
             (pipeline.projection.scale, (n_genes,)),
+            (pipeline.projection.shares, (n_genes,)),
             (pipeline.projection.loadings, (n_components, n_genes)),
             (pipeline.svm.starts, (n_classes + 1,)),
             (self.screen.reference, (4, n_genes)),

@@ -11,8 +11,10 @@ import numpy as np
 
 from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints, doubles
+from lgpsvm.method.genes import GeneStats
 
 _BLOCK_GENES = 1024
+_LEAST_MEASURED = 0.1
 _FARTHEST = 1e6  # a scaled value; keeps the arithmetic finite for any new sample
 
 
@@ -24,12 +26,19 @@ class Projection:
     scale: Floats
     loadings: Floats
     """Components x genes."""
+    shares: Floats
+    """Each gene's part of a training sample's square norm."""
 
     def apply(self, values: Floats) -> tuple[Floats, Floats]:
-        """The scores, and each sample's square norm before PCA. The same in any batch."""
+        """The scores, and each sample's square norm before PCA. The same in any batch.
+
+        The genes that a sample has stand in for those it lacks, or it would drift to the centre.
+        """
         scaled = np.empty(values.shape, self.loadings.dtype)
         _scale(values, np.arange(len(values)), 0, self.centre, self.scale, scaled)
-        return _project(scaled, self.loadings)
+        scores, norms = _project(scaled, self.loadings)
+        measured = np.maximum(_measured(values, self.shares), _LEAST_MEASURED)
+        return scores / measured[:, None], norms / measured
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Pca:
 
     values: Floats
     train: Ints
-    centre: Floats
+    stats: GeneStats
     scale: Floats
     variances: Floats
     """Each component's sum of squared scores."""
@@ -53,14 +62,14 @@ class Pca:
         values: Floats,
         train: Ints,
         test: Ints,
-        centre: Floats,
+        stats: GeneStats,
         scale: Floats,
         share: float,
         most: int | None = None,
     ) -> Self:
         """Keeps the fewest components that hold `share` of the variance, and at most `most`."""
         rows, n = np.concatenate([train, test]), len(train)
-        blocks = _blocks(values, rows, centre, scale)
+        blocks = _blocks(values, rows, stats.mean, scale)
         if values.shape[1] < n:
             scaled = doubles(np.hstack(list(blocks)))
             variances, axes = _components(scaled[:n].T @ scaled[:n], share, most)
@@ -72,12 +81,15 @@ class Pca:
             variances, axes = _components(gram[:n, :n], share, most)
             scores = gram[:, :n] @ (axes / np.sqrt(variances)).astype(gram.dtype)
             norms = gram.diagonal().astype(np.float64)
-        return cls(values, train, centre, scale, variances, scores.astype(np.float64), norms)
+        return cls(values, train, stats, scale, variances, scores.astype(np.float64), norms)
 
     def projection(self) -> Projection:
         weights = (self.scores[: len(self.train)] / self.variances).T.astype(self.values.dtype)
-        blocks = _blocks(self.values, self.train, self.centre, self.scale)
-        return Projection(self.centre, self.scale, np.hstack([weights @ each for each in blocks]))
+        blocks = _blocks(self.values, self.train, self.stats.mean, self.scale)
+        loadings = np.hstack([weights @ block for block in blocks])
+        usual = max(self.norms[: len(self.train)].mean(), 1e-300)
+        shares = self.scale**2 * self.stats.variance / usual
+        return Projection(self.stats.mean, self.scale, loadings, shares)
 
 
 def _components(matrix: Floats, share: float, most: int | None) -> tuple[Floats, Floats]:
@@ -154,3 +166,15 @@ def _project(scaled: Floats, loadings: Floats) -> tuple[Floats, Floats]:
                 scores[sample, k + 2] += on_c
                 scores[sample, k + 3] += on_d
     return scores[:, : len(loadings)].copy(), norms
+
+
+@jit.summing
+def _measured(values: Floats, shares: Floats) -> Floats:
+    totals = np.zeros(len(values))
+    for sample in range(len(values)):
+        row, total = values[sample], 0.0
+        for gene in range(len(row)):
+            share = shares[gene]
+            total += share if row[gene] == row[gene] else 0.0
+        totals[sample] = total
+    return totals

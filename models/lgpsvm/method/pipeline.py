@@ -76,9 +76,9 @@ class Steps:
     def pca(self, train: Ints, test: Ints) -> Pca:
         values, stats = self.cohort.normalised(self.kind), self.cohort.stats(self.kind, train)
         if self.recipe == "paper":
-            return Pca.fit(values, train, test, stats.mean, stats.min_max_scale(), 0.95)
+            return Pca.fit(values, train, test, stats, stats.min_max_scale(), 0.95)
         most = _MOST_COMPONENTS + self.cohort.n_classes
-        return Pca.fit(values, train, test, stats.mean, stats.weighted_scale(), 0.99, most)
+        return Pca.fit(values, train, test, stats, stats.weighted_scale(), 0.99, most)
 
     def fold(self, split: Split) -> Fold:
         train, test = split
@@ -98,7 +98,7 @@ class Steps:
     ) -> list[Pipeline]:
         """A pipeline fitted on the PCA's rows for each tuned SVM."""
         rows, cohort = pca.train, self.cohort
-        normaliser, projection = Normaliser(self.kind, pca.centre), pca.projection()
+        normaliser, projection = Normaliser(self.kind, pca.stats.mean), pca.projection()
         scores, weights = _svm_input(self.recipe, pca.scores, pca.norms), self._class_weights(rows)
         return [
             Pipeline(

@@ -128,7 +128,7 @@ class Screen:
 
 def _near(value: float, low: float, high: float) -> bool:
     """The fixed part of the margin is for cohorts whose samples were all made equal in this."""
-    margin = (high - low) / 2 + 0.25
+    margin = min((high - low) / 2 + 0.25, 1.0)
     return low - margin <= value <= high + margin
 
 

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm.jit import entry, fused, inner, reordered
+from lgpsvm.jit import entry, fused, inner, reordered
 from lgpsvm.svm.layout import LANES, Kernel, Pair, Problem, Workspace, padded
 
 KERNELS = ("linear", "gaussian", "polynomial", "lgp")

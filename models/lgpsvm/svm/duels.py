@@ -6,7 +6,7 @@
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm.jit import entry
+from lgpsvm.jit import entry
 
 
 @entry

@@ -6,6 +6,7 @@ from pathlib import Path
 from lgpsvm.data.csv_out import predictions_csv
 from lgpsvm.data.dataset import Dataset
 from lgpsvm.data.read import Inspection
+from lgpsvm.data.size import check_matrix
 from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
 from lgpsvm.results import DatasetSummary, Evaluation
@@ -39,7 +40,7 @@ def predict(
     upload: Upload, bundle: Path, min_probability: float | None, as_csv: bool, *, files: Files
 ) -> str:
     model = _last_model(bundle)
-    dataset = upload.read(files, labelled=False, known_genes=model.genes)
+    dataset = _read_for(model, upload, files, labelled=False)
     return predictions_text(bundle.stem, model, dataset, min_probability, as_csv)
 
 
@@ -54,7 +55,14 @@ def predictions_text(
 
 def evaluate(upload: Upload, bundle: Path, *, files: Files) -> Evaluation:
     model = _last_model(bundle)
-    return model.evaluate(upload.read(files, labelled=True, known_genes=model.genes))
+    return model.evaluate(_read_for(model, upload, files, labelled=True))
+
+
+def _read_for(model: Model, upload: Upload, files: Files, *, labelled: bool) -> Dataset:
+    dataset = upload.read(files, labelled=labelled, known_genes=model.genes)
+    # However few genes were sent, each sample grows to the model's width.
+    check_matrix(len(dataset.samples), len(model.genes), upload.limits)
+    return dataset
 
 
 @lru_cache(maxsize=2)  # The page shows a report, and then it is often downloaded.

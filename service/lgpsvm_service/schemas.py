@@ -57,7 +57,8 @@ def _pack_numbers(values: Any, check: ValidatorFunctionWrapHandler, info: Valida
 _Name = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
 _Value = Annotated[float, Field(strict=True)] | None
 _Values = Annotated[
-    Annotated[list[_Value], Field(fail_fast=True)] | dict[str, _Value],
+    Annotated[list[_Value], Field(fail_fast=True)]
+    | Annotated[dict[str, _Value], Field(fail_fast=True)],
     Field(union_mode="left_to_right"),
     WrapValidator(_pack_numbers),
 ]

@@ -114,6 +114,8 @@ def test_limits_can_be_lowered(tmp_path):
         assert "2,000" in refusal(server, "/train", cohort(40).csv())
         assert servers.data_files(tmp_path) == set()
         models = [server.train(cohort().csv(), **QUICK)["model_id"] for _ in range(2)]
+        narrow = {"genes": ["GENE1"], "samples": [{"values": [1]}] * 40, "model": models[0]}
+        assert "2,000" in detail(server.http.post("/predict", json=narrow), 422)
         for model in models * 2:
             answer = server.http.post("/predict", json=cohort(1).json(model=model))
             assert answer.json()["model_id"] == model

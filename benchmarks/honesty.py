@@ -8,7 +8,7 @@ from benchmarks import cohorts
 
 SHUFFLES = 20
 SHUFFLED = ("colon_alon", "srbct_khan", "brain5_pomeroy", "sarcoma_nakayama")
-FRESH_PER_CLASS = 1000
+FRESH_PER_CLASS = 800
 
 
 def dataset(values, classes):
@@ -73,8 +73,11 @@ def interval_coverage(count):
         truth = true_metrics(model, sizes, draw)
         rows.append(
             [
-                (told.low <= truth[name] + 1e-9 and truth[name] - 1e-9 <= told.high,)
-                + (told.high - told.low, told.value - truth[name])
+                (
+                    told.low <= round(truth[name], 12) <= told.high,
+                    told.high - told.low,
+                    told.value - truth[name],
+                )
                 for name, told in model.result.metrics
             ]
         )

@@ -17,10 +17,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import cohorts
 from benchmarks.paper_tables import COHORTS, split
-from lgpsvm.method.paper import paper_folds
+from lgpsvm.method.cohort import Cohort
+from lgpsvm.method.folds import k_folds
+from lgpsvm.method.pipeline import Steps
 from lgpsvm.svm.search import search
 from lgpsvm.svm.space import Space
 from lgpsvm.svm.swarm import fly
+from lgpsvm.threads import in_parallel
 
 SPACE = Space("lgp")
 ITERATIONS = 50
@@ -75,23 +78,24 @@ def peer(folds, rng):
     return history
 
 
-def timed(method, values, classes, seed):
-    """Seconds taken, and the best fitness."""
+def timed(method, threads, values, classes, seed):
+    """Seconds taken, per-fold PCA included, and the best fitness."""
     started = time.perf_counter()
-    rng = np.random.default_rng(seed)
-    history = method(paper_folds(values, classes, classes.max() + 1, rng), rng)
+    rng, rows = np.random.default_rng(seed), np.arange(len(values))
+    steps = Steps(Cohort(values, classes, classes.max() + 1, rows, rows), "paper", "none")
+    history = method(in_parallel(steps.fold, k_folds(rows, classes, rows, rng), threads), rng)
     return time.perf_counter() - started, history[-1]
 
 
 def measure(name, splits):
     """The mean seconds and best fitness of the peer, of one thread and of two."""
     values, classes = cohorts.load(name)
-    methods = [peer, partial(ours, threads=1), partial(ours, threads=2)]
+    methods = [(peer, 1), (partial(ours, threads=1), 1), (partial(ours, threads=2), 2)]
     runs = []
     for seed in range(splits):
         train, _ = split(name, classes, seed)
-        timed(methods[1], values[train], classes[train], seed)  # loads the compiled code
-        runs.append([timed(method, values[train], classes[train], seed) for method in methods])
+        timed(*methods[1], values[train], classes[train], seed)  # loads the compiled code
+        runs.append([timed(*method, values[train], classes[train], seed) for method in methods])
     return np.mean(runs, axis=0).T
 
 

@@ -29,6 +29,8 @@ class Model:
     options: TrainOptions
     dataset: DatasetSummary
     source: dict[str, str]
+    grouped: bool
+    """Whether the data named each sample's patient."""
     checksum: str
     repeated_genes: str
     versions: dict[str, str]

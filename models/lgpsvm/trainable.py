@@ -16,7 +16,10 @@ def check_trainable(
     """The cohort and its class names, or a DataError that says what is in the way."""
     values, labels = dataset.values, dataset.labels
     if not labels:
-        raise DataError("Training needs labels. Add a label column or a labels file.")
+        raise DataError(
+            "Training needs labels. Add a label column or a labels file, or read the data with "
+            "labelled=True to leave out unlabelled samples."
+        )
     if values.shape != (len(dataset.samples), len(dataset.genes)) or len(labels) != len(values):
         raise DataError("The values need a row for each sample and label, and a column per gene.")
     names = sorted(set(labels))

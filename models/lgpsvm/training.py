@@ -112,6 +112,7 @@ def _assemble(
         options=options,
         dataset=dataset.summary(),
         source=dataset.source,
+        grouped=dataset.groups is not None,
         checksum=dataset.checksum(),
         repeated_genes=REPEATED_GENES,
         versions={

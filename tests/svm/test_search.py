@@ -49,14 +49,20 @@ def test_pruning_and_warm_starts_leave_the_swarms_path_as_it_is(kernel):
     assert run(folds, kernel) == (space.parameters(best), history)
 
 
-def test_the_smooth_fitness_is_the_class_balanced_sigmoid_of_the_margin():
+def test_the_smooth_fitness_is_the_class_balanced_sigmoid_of_the_centred_margin():
     scores, classes = oracles.blobs(90, n_classes=4)
     classes = np.minimum(classes, 2)  # one class twice as large
-    p, values = Parameters("linear", C=0.25), [[], [], []]
+    p, held_out = Parameters("linear", C=0.25), [[], [], []]
     for train, train_classes, test, test_classes in oracles.splits(scores, classes):
         decisions = oracles.libsvm(p, train, train_classes).decision_function(test @ train.T)
-        for (d01, d02, d12), own in zip(decisions, test_classes, strict=True):
-            values[own].append(expit(4 * min([(d01, d02), (-d01, d12), (-d02, -d12)][own])))
+        for row, own in zip(decisions, test_classes, strict=True):
+            held_out[own].append(row)
+    a, b, c = (np.mean(rows, axis=0) for rows in held_out)
+    middles = np.array([a[0] + b[0], a[1] + c[1], b[2] + c[2]]) / 2
+    pairs, signs = [[0, 1], [0, 2], [1, 2]], [[1, 1], [-1, 1], [-1, -1]]
+    toward = [(held_out[own] - middles)[:, pairs[own]] * signs[own] for own in range(3)]
+    size = np.sqrt(np.mean([np.mean(each**2) for each in toward]))
+    values = [expit(4 * each.min(axis=1) / size) for each in toward]
     folds = oracles.folds(scores, classes)
     found, history = run(folds, "linear", fitness="smooth", particles=1, iterations=1, start=p)
     assert found == p

@@ -1,6 +1,7 @@
 """What the name of a row or a column tells about it."""
 
 import re
+import unicodedata
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W_]+")
 
@@ -171,7 +172,10 @@ def is_like_sample(name: str) -> bool:
 
 
 def is_plain_words(name: str) -> bool:
-    return _PLAIN_WORDS.fullmatch(name) is not None
+    """Words of one language, as a person would name a clinical variable."""
+    if _PLAIN_WORDS.fullmatch(name) is None:
+        return False
+    return len({"LATIN" in unicodedata.name(c, "") for c in name if c.isalpha()}) == 1
 
 
 def shape(name: str) -> str:

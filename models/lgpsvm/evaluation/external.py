@@ -28,7 +28,8 @@ def evaluate(
     predictions = predict(dataset)
     calls = np.array([classes.index(each.top_class) for each in predictions])
     groups = np.unique(dataset.groups or np.arange(len(truth)), return_inverse=True)[1]
-    scorecard = Scorecard(classes, truth, calls, sample_worth(truth, groups, len(classes)))
+    worth = sample_worth(truth, groups, len(classes))
+    scorecard = Scorecard(classes, truth, calls, np.stack([worth, worth]))
     return Evaluation(
         dataset=replace(dataset, labels=[classes[number] for number in truth]).summary(),
         metrics=scorecard.metrics(),

@@ -12,14 +12,14 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.results import Estimate
 
-CROSS_VALIDATION_WORTH = 0.75
-"""Out-of-fold calls share training samples, so their errors go together: each counts for less."""
-
 _DRAWS = 1000
 
 
 def sample_worth(classes: Ints, groups: Ints, n_classes: int) -> Floats:
-    """What one sample of each class counts for, when a group's samples are one observation."""
+    """What one sample of each class counts for, when a group's samples are one observation.
+
+    Below, `worth` has this twice: for the lower limit, then for the upper.
+    """
     cells, sizes = np.unique(groups * n_classes + classes, return_counts=True)
     squares = np.bincount(cells % n_classes, sizes**2, n_classes)
     worth: Floats = np.bincount(classes, minlength=n_classes) / np.maximum(squares, 1)
@@ -37,12 +37,12 @@ def estimates(
     sizes = counts.sum(axis=1)
     seen = np.flatnonzero(sizes)
     # The smaller a class, the more it could be hiding, so the more of the imagined sample it gets.
-    imagined = 1 / (sizes[seen] * worth[seen])
+    imagined = 1 / (sizes[seen] * worth[0, seen])
     imagined /= np.linalg.norm(imagined) ** 0.5 * imagined.sum() ** 0.5
 
     rng, limits = np.random.default_rng(0), []
-    for column, quantile in ((failure, 0.025), (success, 0.975)):
-        shape = counts * worth[:, None]
+    for each, column, quantile in zip(worth, (failure, success), (0.025, 0.975), strict=True):
+        shape = counts * each[:, None]
         shape[seen, column[seen]] += imagined
         rows, columns = np.nonzero(shape)
         draws = rng.standard_gamma(shape[rows, columns], (_DRAWS, len(rows))) + 1e-300
@@ -62,13 +62,13 @@ def add_up(draws: Floats, bins: Ints, n_bins: int) -> Floats:
     return sums
 
 
-def proportion(hits: float, total: float, worth: float) -> Estimate | None:
+def proportion(hits: float, total: float, worth: Floats) -> Estimate | None:
     """Clopper and Pearson's interval."""
     from scipy.special import betaincinv  # slow to import, and prediction never needs it
 
     if not total:
         return None
     good, bad = hits * worth, (total - hits) * worth
-    low = betaincinv(good, bad + 1, 0.025) if good else 0.0
-    high = betaincinv(good + 1, bad, 0.975) if bad else 1.0
+    low = betaincinv(good[0], bad[0] + 1, 0.025) if hits else 0.0
+    high = betaincinv(good[1] + 1, bad[1], 0.975) if hits < total else 1.0
     return Estimate(value=hits / total, low=low, high=high)

@@ -16,7 +16,7 @@ class Scorecard:
     truth: Ints
     calls: Ints
     worth: Floats
-    """What a sample of each class counts for in an interval."""
+    """2 x classes: what a sample counts for in an interval's lower limit, and in its upper."""
 
     @cached_property
     def counts(self) -> Ints:
@@ -39,11 +39,11 @@ class Scorecard:
             self.counts.sum(axis=0),
             self.counts.diagonal(),
         )
-        rest, worth = sizes.sum() - sizes, float(np.average(self.worth, weights=sizes))
+        rest, worth = sizes.sum() - sizes, np.average(self.worth, axis=1, weights=sizes)
         return {
             name: ClassMetrics(
                 samples=sizes[c],
-                sensitivity=proportion(hits[c], sizes[c], self.worth[c]),
+                sensitivity=proportion(hits[c], sizes[c], self.worth[:, c]),
                 specificity=proportion(rest[c] - called[c] + hits[c], rest[c], worth),
                 precision=proportion(hits[c], called[c], worth),
             )
@@ -64,7 +64,7 @@ class Scorecard:
         own = Scorecard(self.names, self.truth, calls, self.worth).metrics()
         return Baseline(
             balanced_accuracy=own.balanced_accuracy,
-            difference=estimates(outcomes, self.worth, difference, worse, better)[0],
+            difference=estimates(outcomes, self.worth[[0, 0]], difference, worse, better)[0],
         )
 
     def _table(self, columns: Ints, width: int) -> Ints:

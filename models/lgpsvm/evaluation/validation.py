@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lgpsvm.arrays import Ints
-from lgpsvm.evaluation.intervals import CROSS_VALIDATION_WORTH, sample_worth
+from lgpsvm.evaluation.intervals import sample_worth
 from lgpsvm.evaluation.metrics import Scorecard
 from lgpsvm.method.cohort import Cohort
 from lgpsvm.method.folds import Split, holdout, k_folds
@@ -16,6 +16,10 @@ from lgpsvm.options import TrainOptions
 from lgpsvm.results import Baseline, HeldOutPrediction
 
 _CONFIDENT = 0.9
+# What a held-out call counts for, set by simulation. Folds share training samples, so their errors
+# go together. And the shipped model has seen more samples than theirs, so it may well be better.
+_WORTH_ACROSS_FOLDS = 0.75
+_WORTH_FOR_LIMITS = (1.0, 0.55)
 
 
 class OuterFold(NamedTuple):
@@ -58,7 +62,7 @@ class HeldOut:
         rows = np.concatenate([fold.rows for fold in folds])
         truth = cohort.classes[rows]
         worth = sample_worth(truth, cohort.groups[rows], cohort.n_classes)
-        worth *= CROSS_VALIDATION_WORTH if len(folds) > 1 else 1
+        worth = np.outer(_WORTH_FOR_LIMITS, worth) * (_WORTH_ACROSS_FOLDS if len(folds) > 1 else 1)
         calls = np.concatenate([fold.calls.classes for fold in folds])
         scorecard = Scorecard(names, truth, calls, worth)
         baselines = {

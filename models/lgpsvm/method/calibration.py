@@ -36,9 +36,12 @@ class Calibration:
         middles = (means[first, pairs] + means[second, pairs]) / 2
         offsets = np.where((counts[first] > 0) & (counts[second] > 0), middles, 0)
 
+        # One slope needs few samples, and each costs classes squared.
+        some = np.argsort(classes, kind="stable")[:: max(1, decisions.size // _CELLS_AT_ONCE)]
+        decisions, classes = decisions[some], classes[some]
         doubt = _DOUBT / len(classes)
         targets = (1 - doubt) * np.eye(n_classes)[classes] + doubt / n_classes
-        targets /= counts[classes, None]
+        targets /= np.bincount(classes)[classes, None]
 
         def loss(log_slope: float) -> float:
             probabilities = cls(offsets, np.exp(log_slope)).probabilities(decisions)

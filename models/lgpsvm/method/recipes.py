@@ -112,7 +112,7 @@ class Tuner:
 
 def _auto_space(kernel: Kernel) -> Space:
     return Space(
-        kernel, log2_c=(-1, 2), log2_gamma=(-3, 1), log2_eta=(-1, 0), delta=(0.5, 1), degree=(2, 3)
+        kernel, log2_c=(0, 3), log2_gamma=(-2, 1.5), log2_eta=(-1, 0), delta=(0.5, 1), degree=(2, 3)
     )
 
 

@@ -121,9 +121,11 @@ class Screen:
     def _least_likeness(self) -> float | None:
         """None where genes have no typical level to be like, as in log ratios or z-scores."""
         low, middle, _ = self._ranges
-        if self.reference.shape[1] < _GENES_FOR_SHAPE or middle.likeness < 0.4:
+        n_genes = self.reference.shape[1]
+        by_chance = min(3.2 / math.sqrt(n_genes), 0.5)  # a shuffled profile hardly ever has more
+        if n_genes < _GENES_FOR_SHAPE or middle.likeness < 1.5 * by_chance:
             return None
-        return max(min(middle.likeness / 2, 0.8 * low.likeness), middle.likeness / 4)
+        return max(min(middle.likeness / 2, 0.8 * low.likeness), by_chance)
 
 
 def _near(value: float, low: float, high: float) -> bool:

@@ -20,7 +20,6 @@ def render_report(model: "Model") -> str:
     result, overview = model.result, model.overview
     symbols = class_symbols(model.dataset.classes)
     curves = held_out_curves(model.classes, result.predictions)
-    grouped = "group_column" in model.source
     many_classes = len(model.classes) > matrices.MOST_NAMED_CLASSES
     confusion = result.confusion_matrix
     sample_symbols = [symbols[label] for label in overview.labels]
@@ -28,7 +27,7 @@ def render_report(model: "Model") -> str:
         model.dataset,
         result,
         kernel=model.options.kernel,
-        grouped=grouped,
+        grouped=model.grouped,
         calibration_error=curves.calibration.error if curves else 0,
     )
 
@@ -36,7 +35,7 @@ def render_report(model: "Model") -> str:
     return template.render(
         model=model,
         result=result,
-        grouped=grouped,
+        grouped=model.grouped,
         verdict=verdict,
         symbols=symbols,
         other=OTHER,

@@ -31,14 +31,14 @@ def winners(decisions: Floats, n_classes: int, n_samples: int) -> Ints:
 
 
 @entry
-def margins(decisions: Floats, n_classes: int, classes: Ints) -> Floats:
-    """Machines x samples: the smallest decision for the sample's true class against another."""
-    out = np.full((len(decisions), len(classes)), np.inf)
+def toward_own(decisions: Floats, n_classes: int, classes: Ints) -> Floats:
+    """Machines x samples x classes: the decision for the sample's true class against each other."""
+    out = np.zeros((len(decisions), len(classes), n_classes))
     for machine in range(len(decisions)):
         for t, own in enumerate(classes):
             for other in range(n_classes):
                 if other != own:
                     c, d = min(own, other), max(own, other)
                     value = decisions[machine, c * (2 * n_classes - c - 1) // 2 + d - c - 1, t]
-                    out[machine, t] = min(out[machine, t], value if own == c else -value)
+                    out[machine, t, other] = value if own == c else -value
     return out

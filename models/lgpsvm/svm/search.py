@@ -9,8 +9,8 @@ from contextlib import suppress
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import compiled
-from lgpsvm.svm.fitness import Fitness, from_loss, losses, sample_weights
+from lgpsvm.svm import compiled, duels
+from lgpsvm.svm.fitness import Fitness, error_rates, from_loss, smooth_losses
 from lgpsvm.svm.layout import Problem, Workspace
 from lgpsvm.svm.machine import solve
 from lgpsvm.svm.space import Parameters, Space
@@ -21,6 +21,9 @@ from lgpsvm.svm.warm import WarmStarts, signatures
 _MOST_CELLS_PER_CALL = 4_000_000  # bounds memory, and the wait for the next report of progress
 _LEAST_CELLS_PER_CALL = 120_000  # below this, sharing work between threads costs what it saves
 _PROBES = 4  # samples on which warm starts compare kernels
+
+_Decide = Callable[[int, Ints], Floats]
+"""From a fold's number and some particles, their machines' decisions on its test samples."""
 
 
 class Fold:
@@ -89,11 +92,7 @@ def search(
 
 
 class _Scorer:
-    """The swarm's `Score`.
-
-    A particle is dropped as soon as it cannot beat its own best. Within a step no particle depends
-    on another, so any thread may score it.
-    """
+    """The swarm's `Score`. Within a step no particle depends on another, so any thread will do."""
 
     def __init__(
         self,
@@ -108,7 +107,8 @@ class _Scorer:
         self.folds, self.space, self.pool, self.report = folds, space, pool, report
         self.fitness: Fitness = fitness
         self.kind = compiled.KERNELS.index(space.kernel)
-        self.weights = sample_weights(fitness, [fold.test_classes for fold in folds])
+        self.test_classes = np.concatenate([fold.test_classes for fold in folds])
+        self.tested_folds = sum(len(fold.test_classes) > 0 for fold in folds)
         self.order = list(range(len(folds)))
         self.steps = 0
         self.stopped = False
@@ -130,22 +130,25 @@ class _Scorer:
         own, *others = self.workspaces
 
         def drain(work: Workspace) -> None:
-            while (live := _take(waiting)) is not None:
-                for index in self.order:
-                    if work is own:
-                        self.report(self.steps + 1 - (len(waiting) + 1) / len(self.batches))
-                    loss[live, index] = self._loss(index, table, live, work)
-                    live = live[from_loss(loss[live].sum(axis=1)) > to_beat[live]]
-                    if self.stopped or not len(live):
-                        break
+            def decide(index: int, live: Ints) -> Floats:
+                if work is own:
+                    self.report(self.steps + 1 - (len(waiting) + 1) / len(self.batches))
+                fold, coefficients = self.folds[index], self.warm.nearest(index, live)
+                _, found = compiled.fit(fold.problem, self.kind, table[live], work, coefficients)
+                self.warm.keep(index, live, coefficients)
+                return found
+
+            while (batch := _take(waiting)) is not None:
+                if self.fitness == "accuracy":
+                    self._count_errors(decide, batch, to_beat, loss)
+                else:
+                    loss[batch, 0] = self._smooth_losses(decide, batch)
 
         helpers = [self.pool.submit(drain, work) for work in others]
         try:
             drain(own)
-        except BaseException:
-            self.stopped = True
+        finally:
             waiting.clear()
-            raise
         for helper in helpers:
             helper.result()
         if self.steps == 0:  # the hardest fold first drops particles soonest
@@ -154,14 +157,22 @@ class _Scorer:
         self.report(self.steps)
         return from_loss(loss.sum(axis=1))
 
-    def _loss(self, index: int, table: Floats, live: Ints, work: Workspace) -> Floats:
-        """This fold's part of each live particle's loss."""
-        fold, coefficients = self.folds[index], self.warm.nearest(index, live)
-        _, decisions = compiled.fit(fold.problem, self.kind, table[live], work, coefficients)
-        self.warm.keep(index, live, coefficients)
-        each = losses(self.fitness, decisions, fold.test_classes, fold.n_classes)
-        total: Floats = (each * self.weights[index]).sum(axis=1)
-        return total
+    def _count_errors(self, decide: _Decide, live: Ints, to_beat: Floats, loss: Floats) -> None:
+        """Fills in each fold's part of the loss, until a particle cannot beat its own best."""
+        for index in self.order:
+            fold = self.folds[index]
+            rates = error_rates(decide(index, live), fold.test_classes, fold.n_classes)
+            loss[live, index] = rates / self.tested_folds
+            live = live[from_loss(loss[live].sum(axis=1)) > to_beat[live]]
+            if not len(live):
+                break
+
+    def _smooth_losses(self, decide: _Decide, batch: Ints) -> Floats:
+        toward = [
+            duels.toward_own(decide(index, batch), fold.n_classes, fold.test_classes)
+            for index, fold in enumerate(self.folds)
+        ]
+        return smooth_losses(np.concatenate(toward, axis=1), self.test_classes)
 
 
 def _batches(particles: int, cells: int, threads: int) -> list[Ints]:

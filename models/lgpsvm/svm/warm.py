@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import compiled
 from lgpsvm.jit import entry
+from lgpsvm.svm import compiled
 from lgpsvm.svm.layout import Problem
 
 _MOST_KEPT = 2**24  # coefficients, held twice: 256 MiB. Past it, every fit starts from zero.

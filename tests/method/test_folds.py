@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from tests import simulated
+
+from lgpsvm.method.duplicates import connect, duplicate_links
+from lgpsvm.method.folds import holdout, k_folds
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_sample_is_tested_once_and_no_group_is_split(seed):
+    rng = np.random.default_rng(seed)
+    classes = np.repeat(np.arange(4), rng.integers(8, 30, 4))
+    groups = rng.integers(0, 25, len(classes))
+    rows = np.arange(len(classes))
+    splits = k_folds(rows, classes, groups, rng)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(rows)
+    for train, test in [*splits, holdout(classes, groups, 0.25, rng)]:
+        assert len(test) and len(train) + len(test) == len(rows)
+        assert not set(groups[train]) & set(groups[test])
+        assert set(classes[train]) == {0, 1, 2, 3}
+
+
+def test_classes_are_spread_evenly_and_the_count_adapts():
+    classes = np.repeat([0, 1, 2], [23, 11, 3])
+    rows, rng = np.arange(37), np.random.default_rng(0)
+    splits = k_folds(rows, classes, rows, rng)
+    counts = np.array([np.bincount(classes[test], minlength=3) for _, test in splits])
+    assert len(splits) == 5 and np.ptp(counts, axis=0).max() == 1
+    assert len(k_folds(rows[:6], rows[:6] % 2, rows[:6], rng)) == 3
+
+
+def test_holdout_tests_the_fraction_asked_for():
+    classes = np.repeat([0, 1], [40, 22])
+    _, test = holdout(classes, np.arange(62), 17 / 62, np.random.default_rng(0))
+    assert np.bincount(classes[test]).tolist() == [11, 6]
+
+
+def test_copies_are_found_through_noise_and_a_change_of_unit():
+    values, rng = simulated.cohort().values, np.random.default_rng(0)
+    copies = [values[0], values[1] * rng.lognormal(0, 0.05, 200), np.log2(values[2])]
+    classes = np.r_[np.repeat([0, 1, 2], [14, 12, 10]), 0, 1, 0]
+    groups = connect(39, duplicate_links(np.vstack([values, *copies]), classes))
+    assert list(groups[36:]) == list(groups[:3]) and len(set(groups)) == 36
+
+
+def test_tight_classes_are_not_taken_for_copies():
+    dataset = simulated.cohort((5, 5, 5), genes=30, effect=30)
+    assert duplicate_links(dataset.values, np.repeat([0, 1, 2], 5)) == []

@@ -1,17 +1,12 @@
 """What the routes take and answer, beyond the library's own options and results."""
 
-import struct
-from contextlib import suppress
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     RootModel,
-    ValidationInfo,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
 )
 
 from lgpsvm.options import Options, PredictOptions, ReadOptions, TrainOptions
@@ -19,8 +14,6 @@ from lgpsvm.results import Prediction, Record, TrainingResult
 from lgpsvm_worker.records import JobSummary, ModelSummary
 
 OptionsT = TypeVar("OptionsT", bound=Options)
-
-NO_BOOLEANS = "no booleans"
 
 
 class TrainFields(TrainOptions, ReadOptions):
@@ -42,25 +35,13 @@ def only(kind: type[OptionsT], fields: Options) -> OptionsT:
     return kind(**fields.model_dump(include=set(kind.model_fields)))
 
 
-def _pack_numbers(values: Any, check: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
-    """Checks and converts a list of plain numbers in one step, without a second pass over it.
-
-    Packing would take `true` for 1, so the context must say that the text holds no booleans.
-    """
-    if isinstance(values, list) and info.context == NO_BOOLEANS:
-        with suppress(struct.error):
-            return memoryview(struct.Struct(f"{len(values)}d").pack(*values)).cast("d")
-    return check(values)
-
-
 # Entrez ids and class codes often come as numbers.
 _Name = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
-_Value = Annotated[float, Field(strict=True)] | None
+_Value = Annotated[float, Field(strict=True, allow_inf_nan=False)] | None
 _Values = Annotated[
     Annotated[list[_Value], Field(fail_fast=True)]
     | Annotated[dict[str, _Value], Field(fail_fast=True)],
     Field(union_mode="left_to_right"),
-    WrapValidator(_pack_numbers),
 ]
 _Genes = Annotated[list[_Name], Field(fail_fast=True)] | None
 

@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-import orjson
 from pydantic import BaseModel, ValidationError
 
 from lgpsvm.errors import DataError, quote
-from lgpsvm_service.schemas import NO_BOOLEANS
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Place = Sequence[str | int]
 
 _PLAINER = {
     "extra_forbidden": "unknown key; a sample has id, label, group and values",
+    "finite_number": "expected a finite number, or null for a missing value",
     "float_type": "expected a number or null",
     "list_type": "expected a list",
     "missing": "it is required",
@@ -33,22 +32,14 @@ def validate_options(kind: type[ModelT], values: Mapping[str, Any]) -> ModelT:
 
 
 def validate_json(kind: type[ModelT], text: bytes, place: Place = ()) -> ModelT:
-    has_booleans = _contains(text, b"true") or _contains(text, b"false")
     try:
-        document = orjson.loads(text)  # It refuses NaN and numbers that overflow.
-        return kind.model_validate(document, context=None if has_booleans else NO_BOOLEANS)
-    except orjson.JSONDecodeError as error:
-        raise not_json(f"{error} of {_spell(place)}" if place else str(error)) from None
+        return kind.model_validate_json(text)
     except ValidationError as error:
         # `values` is tried as a list and as an object. The try that got further is the one meant.
         found = max(error.errors(include_input=False)[:2], key=lambda each: len(each["loc"]))
+    if found["type"] == "json_invalid":
+        raise not_json(found["ctx"]["error"])
     raise DataError(explain(found, [*place, *found["loc"]]))
-
-
-def _contains(text: bytes, word: bytes) -> bool:
-    """As `word in text`, but it skips the long runs of digits at either end ten times as fast."""
-    start = text.find(word[0])
-    return start >= 0 and text.find(word, start, text.rfind(word[-2]) + 2) >= 0
 
 
 def not_json(reason: str) -> DataError:

@@ -1,5 +1,6 @@
 """Small simulated cohorts, as arrays, CSV and JSON, and jobs of a known length."""
 
+import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,3 +48,15 @@ def cohort(samples=30, genes=60, classes=3, *, effect=3.0, seed=0):
 
 def noise(samples=90, genes=40):
     return cohort(samples, genes, effect=0)
+
+
+def mutations(content, count):
+    """Seeded copies of `content`, each damaged in one place."""
+    generator = random.Random(0)
+    for _ in range(count):
+        start = generator.randrange(len(content))
+        end = generator.choice([start, start + 1, start + 40, len(content)])
+        patch = generator.choice(
+            [b"", b'"', b"\n", b",", b"\x00", b"-1e308", generator.randbytes(3)]
+        )
+        yield content[:start] + patch + content[end:]

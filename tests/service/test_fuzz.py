@@ -2,14 +2,13 @@
 
 import gzip
 import json
-import random
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from tests import servers
-from tests.service.cohort import QUICK, cohort
+from tests.service.cohort import QUICK, cohort, mutations
 
 CHECKS = [
     "not_a_server_error",
@@ -39,17 +38,6 @@ def test_the_documented_example_trains(server, http):
     body = http.get("/openapi.json").json()["paths"]["/train"]["post"]["requestBody"]
     job = http.post("/train", json=body["content"]["application/json"]["example"]).json()
     assert server.finish(job)["status"] == "succeeded"
-
-
-def mutations(content, count):
-    generator = random.Random(0)
-    for _ in range(count):
-        start = generator.randrange(len(content))
-        end = generator.choice([start, start + 1, start + 40, len(content)])
-        patch = generator.choice(
-            [b"", b'"', b"\n", b",", b"\x00", b"-1e308", generator.randbytes(3)]
-        )
-        yield content[:start] + patch + content[end:]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["csv", "gzip"])

@@ -1,6 +1,6 @@
-"""JSON bodies. A small one is parsed whole, a large one a sample at a time.
+"""JSON bodies of any size, read a sample at a time.
 
-As Python objects, numbers take several times the room of their text. So a large body is mapped
+As Python objects, numbers take several times the room of their text. So the body is mapped
 into memory and only outlined, which finds where each part lies without building it.
 """
 
@@ -18,6 +18,7 @@ import numpy as np
 from lgpsvm.errors import DataError, LimitError
 from lgpsvm.limits import Limits
 from lgpsvm.options import Options
+from lgpsvm_service.intake.json_samples import parse_sample
 from lgpsvm_service.schemas import Genes, JsonBody, Sample
 from lgpsvm_service.validation import Place, not_json, unknown_option, validate_json
 
@@ -27,10 +28,6 @@ BODY = "body"
 _DATA_KEYS = tuple(JsonBody.model_fields)
 _MAX_OPTION_BYTES = 10_000
 _CHUNK = 2**24
-
-
-def parse_small(body: bytes) -> JsonBody:
-    return validate_json(JsonBody, body.removeprefix(codecs.BOM_UTF8))
 
 
 def large_options(kind: type[Options], *, files: Mapping[str, IO[bytes]]) -> dict[str, Any]:
@@ -52,7 +49,7 @@ class _Parser:
 
     def sample(self, raw: msgspec.Raw, place: Place = ()) -> Sample:
         if raw is not self._raw:
-            self._sample = validate_json(Sample, bytes(raw), place)
+            self._sample = parse_sample(bytes(raw), place)
             self._raw = raw
         return self._sample
 

@@ -11,7 +11,7 @@ from lgpsvm.options import ReadOptions, TrainOptions
 from lgpsvm.results import Evaluation
 from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import Backend, BackendDep, backend_of
-from lgpsvm_service.intake.json_body import parse_small
+from lgpsvm_service.intake.json_samples import parse_body
 from lgpsvm_service.intake.request import is_json, json_options, receive
 from lgpsvm_service.openapi import data_body
 from lgpsvm_service.routes.common import as_json
@@ -60,7 +60,7 @@ async def _predict_here(request: Request, backend: Backend, as_csv: bool) -> str
     size = int(request.headers.get("content-length", 0))
     if not (0 < size <= _SMALL_BODY_BYTES and is_json(request)):
         return None
-    body = parse_small(await request.body())
+    body = parse_body(await request.body())
     if len(body.samples) > _SMALL_BATCH:
         return None
     options = json_options(request, PredictFields, body.model_extra or {})

@@ -68,11 +68,13 @@ def _object(properties: Schema, required: str) -> Schema:
 
 
 def _without_null(schema: Schema) -> Schema:
-    """A form has no null. The empty example keeps /docs from filling in a made-up value."""
+    """In a form, unset is empty. The example keeps /docs from filling in a made-up value."""
     if "anyOf" not in schema:
         return schema
     plain: Schema = schema["anyOf"][0] | {"description": schema["description"]}
-    return plain if "enum" in plain else plain | {"example": ""}
+    if "enum" in plain:
+        plain["enum"] = ["", *plain["enum"]]
+    return plain | {"example": ""}
 
 
 def complete_document(app: FastAPI) -> None:

@@ -3,7 +3,7 @@ import pytest
 from tests import simulated
 
 from lgpsvm.method.duplicates import connect, duplicate_links
-from lgpsvm.method.folds import holdout, k_folds
+from lgpsvm.method.folds import holdout, k_folds, levelled
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -27,6 +27,12 @@ def test_classes_are_spread_evenly_and_the_count_adapts():
     counts = np.array([np.bincount(classes[test], minlength=3) for _, test in splits])
     assert len(splits) == 5 and np.ptp(counts, axis=0).max() == 1
     assert len(k_folds(rows[:6], rows[:6] % 2, rows[:6], rng)) == 3
+
+
+def test_levelled_folds_all_train_on_as_many_of_a_small_class():
+    classes, rows, rng = np.repeat([0, 1, 2], [23, 7, 3]), np.arange(33), np.random.default_rng(0)
+    for train, _ in levelled(k_folds(rows, classes, rows, rng), classes, rows, rng):
+        assert np.bincount(classes[train]).tolist() in ([18, 5, 2], [19, 5, 2])
 
 
 def test_holdout_tests_the_fraction_asked_for():

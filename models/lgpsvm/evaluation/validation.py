@@ -9,7 +9,7 @@ from lgpsvm.arrays import Ints
 from lgpsvm.evaluation.intervals import sample_worth
 from lgpsvm.evaluation.metrics import Scorecard
 from lgpsvm.method.cohort import Cohort
-from lgpsvm.method.folds import Split, holdout, k_folds
+from lgpsvm.method.folds import Split, holdout, k_folds, levelled
 from lgpsvm.method.pipeline import Calls
 from lgpsvm.method.recipes import Tuner
 from lgpsvm.options import TrainOptions
@@ -30,7 +30,8 @@ class OuterFold(NamedTuple):
 
 def outer_splits(cohort: Cohort, options: TrainOptions, rng: np.random.Generator) -> list[Split]:
     if options.validation == "nested":
-        return k_folds(np.arange(len(cohort.classes)), cohort.classes, cohort.groups, rng)
+        splits = k_folds(np.arange(len(cohort.classes)), cohort.classes, cohort.groups, rng)
+        return levelled(splits, cohort.classes, cohort.groups, rng)
     if options.validation == "holdout":
         return [holdout(cohort.classes, cohort.groups, options.test_fraction, rng)]
     return []

@@ -36,6 +36,27 @@ def k_folds(rows: Ints, classes: Ints, groups: Ints, rng: np.random.Generator) -
     return [(rows[fold != k], rows[fold == k]) for k in range(count) if (fold == k).any()]
 
 
+def levelled(
+    splits: list[Split], classes: Ints, groups: Ints, rng: np.random.Generator
+) -> list[Split]:
+    """The same tests, with every fold training on equally many groups of each small class.
+
+    Otherwise a class of three would have two in training exactly when it is tested, and a model
+    that only reacts to class sizes would score above or below chance.
+    """
+    n_classes = int(classes.max()) + 1
+    sizes = np.array([groups_per_class(classes[t], groups[t], n_classes) for t, _ in splits])
+    least = sizes.min(axis=0)
+    out = []
+    for (train, test), own in zip(splits, sizes, strict=True):
+        for c in np.flatnonzero((own > least) & (least > 0) & (least < 2 * FOLDS)):
+            members = classes[train] == c
+            spare = rng.choice(np.unique(groups[train][members]))
+            train = train[~(members & (groups[train] == spare))]
+        out.append((train, test))
+    return out
+
+
 def holdout(classes: Ints, groups: Ints, fraction: float, rng: np.random.Generator) -> Split:
     """Tests about `fraction` of every class, leaving each at least two groups to train on."""
     group, members = _members(classes, groups)

@@ -97,10 +97,11 @@ def _components(matrix: Floats, share: float, most: int | None) -> tuple[Floats,
     total = float(np.trace(matrix, dtype=np.float64))
     if total <= 0:
         return np.ones(1), np.zeros((len(matrix), 1))
-    if most and len(matrix) > 3 * most:
-        variances, axes = _leading(matrix, most)
-    else:
-        variances, axes = np.linalg.eigh(doubles(matrix))
+    variances, axes = (
+        _leading(matrix, most)
+        if most and len(matrix) > 3 * most
+        else np.linalg.eigh(doubles(matrix))
+    )
     variances, axes = variances[::-1][:most], axes[:, ::-1]
     kept = int(np.searchsorted(np.cumsum(variances), share * total, side="right")) + 1
     kept = min(kept, len(variances))

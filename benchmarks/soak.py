@@ -110,7 +110,7 @@ def _listed(counts: Counter) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=200)
-    parser.add_argument("--pause", type=float, default=2, help="mean seconds between kills")
+    parser.add_argument("--pause", type=float, default=0.5, help="mean seconds between kills")
     arguments = parser.parse_args()
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())

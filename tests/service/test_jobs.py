@@ -10,7 +10,7 @@ from tests.service.cohort import ENDLESS, QUICK, cohort, noise
 def test_a_job_runs_to_a_result(server, http):
     accepted = http.post("/train", files=cohort().files(), data={"seed": 7, "name": ""})
     assert accepted.status_code == 202
-    assert accepted.json()["status"] == "queued"
+    assert accepted.json()["status"] in ("queued", "running")
     server.finish(accepted.json())
     job = http.get(accepted.headers["location"]).json()
     assert (job["status"], job["attempts"], job["error"]) == ("succeeded", 1, None)

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 import termios
@@ -8,7 +9,7 @@ import termios
 import pytest
 from tests import servers
 from tests.service.checks import lgpsvm, rows
-from tests.service.cohort import cohort
+from tests.service.cohort import ENDLESS, cohort, noise
 
 from lgpsvm import load_model
 from lgpsvm_service.cli import main
@@ -113,12 +114,20 @@ def test_an_unknown_flag_is_refused():
     assert "--kern" in done.stderr
 
 
-def test_a_terminal_gets_a_progress_bar(run):
+def test_a_terminal_gets_a_progress_bar_and_ctrl_c_leaves_nothing(tmp_path):
+    (tmp_path / "noise.csv").write_bytes(noise().csv())
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    command = [servers.LGPSVM, "train", "train.csv", "-o", "m.joblib", "--validation", "none"]
-    with subprocess.Popen(command, stderr=terminal) as process:
+    flags = [f"--{name}={value}" for name, value in ENDLESS.items()]
+    command = [servers.LGPSVM, "train", "noise.csv", "-o", "m.joblib", *flags]
+    with subprocess.Popen(command, stderr=terminal, cwd=tmp_path) as process:
         os.close(terminal)
-        assert b"%|" in os.read(screen, 10_000)
-    os.close(screen)
-    assert process.returncode == 0
+        try:
+            for _ in range(3):  # The bar is redrawn as training goes on.
+                assert b"%|" in os.read(screen, 10_000)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(5) == -signal.SIGINT
+        finally:
+            process.kill()
+            os.close(screen)
+    assert [path.name for path in tmp_path.iterdir()] == ["noise.csv"]

@@ -1,5 +1,6 @@
 """What each command does. Results go to standard output, and everything else to standard error."""
 
+import signal
 import socket
 import sys
 from argparse import Namespace
@@ -46,7 +47,7 @@ def train(arguments: Namespace) -> None:
     outputs = [path for path in (arguments.output, arguments.report) if path]
     check_outputs(outputs, inputs=[path for path in (arguments.data, arguments.labels) if path])
     dataset = _read(arguments, labelled=True)
-    with _progress_bar() as progress:
+    with _interruptible(), _progress_bar() as progress:
         model = lgpsvm.train(
             dataset,
             n_jobs=arguments.threads,
@@ -124,6 +125,16 @@ def _read(
     for note in dataset.notes:
         _tell(f"Note: {note}")
     return dataset
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ctrl-C ends the process at once. Python would wait for compiled code and for every thread."""
+    usual = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 @contextmanager

@@ -123,8 +123,46 @@ def test_unlabelled_samples_are_left_out_only_for_training():
     assert training.values[:, 0].tolist() == [1.5, 7.75]
     assert training.notes == ["2 samples have no label and are left out: 'a2', 'b2'."]
     assert inspect_dataset(source(content)).unlabelled == 2
-    assert_is_the_cohort(read(content), labels=None)
+    assert_is_the_cohort(read(content), labels=["A", "", "B", ""])
     assert_is_the_cohort(read(content, labelled=False), labels=None)
+
+
+def test_the_labelled_part_is_what_reading_for_training_gives():
+    content = text([*BY_SAMPLE, ["c1", "", 1, "", ""], ["c2", "normal", "", "", ""]])
+    content += "c3,normal,1,2,\n"
+    part, training = read(content).labelled(), read(content, labelled=True)
+    assert (part.checksum(), part.notes) == (training.checksum(), training.notes)
+    assert part.notes == [
+        "1 sample has no label and is left out: 'c1'.",
+        "1 sample has no values and is left out: 'c2'.",
+        "1 missing value is imputed from the training samples.",
+    ]
+    assert part.labelled() is part
+
+
+@pytest.mark.parametrize(("in_matrix", "in_labels"), [(1, 0), (0, 1)])
+def test_row_numbers_that_start_differently_are_not_joined(in_matrix, in_labels):
+    matrix = text([["gene", *range(in_matrix, in_matrix + 4)], *BY_GENE[1:]])
+    assert "from 0 and the other from 1" in refusal(
+        matrix, text([["", "label"], *enumerate(LABELS, in_labels)])
+    )
+
+
+def test_an_accented_id_is_joined_or_its_encoding_is_blamed():
+    matrix, labels = MATRIX.replace("a1", "Müller"), text(SHEET).replace("a1", "Müller")
+    assert read(matrix, labels.replace("ü", "u\u0308")).labels == LABELS
+    assert "UTF-8" in refusal(matrix, labels.encode("cp1252"))
+
+
+def test_classes_named_like_the_genes_do_not_cloud_the_orientation():
+    matrix = text([["", "k", "l", "m", "n"], *([gene, 1, 2, 3, 4] for gene in "ABC")])
+    assert read(matrix, "id,label\nk,A\nl,A\nm,B\nn,B\n").genes == list("ABC")
+
+
+def test_labels_on_another_sheet_are_not_said_to_be_absent_without_a_reason():
+    assert "one sheet" in refusal(
+        xlsx(values=[["gene", *"klmn"], *BY_GENE[1:]], classes=SHEET), labelled=True
+    )
 
 
 def test_prediction_ignores_whatever_is_wrong_with_the_labels():

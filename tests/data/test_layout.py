@@ -218,7 +218,7 @@ def test_an_abbreviation_among_numbered_ids_is_not_a_gene(turn):
 
 
 def test_whole_numbers_under_a_strange_name_are_not_a_sample():
-    rows = [["gene", "n_exons", *SAMPLES], *([g, 3, 1.5, 2.5, 3.5, 4.5] for g in SYMBOLS)]
+    rows = [["gene", "n_exons", *SAMPLES], *([g, len(g), 1.5, 2.5, 3.5, 4.5] for g in SYMBOLS)]
     assert read(text(rows)).samples == SAMPLES
 
 

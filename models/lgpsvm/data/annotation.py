@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -58,11 +59,25 @@ class Axis:
         return names.is_plain_words(name) and names.shape(name) not in map(names.shape, stems)
 
     def is_whole_among_decimals(self, line: int) -> bool:
-        """As ids, lengths and codes are among measurements."""
+        """As ids, lengths and codes are among measurements. A constant is none of those."""
         if line in self.wordy or self.is_kin(line) or not self._has_decimals:
             return False
         numbers = self.numbers(line)
-        return len(numbers) >= _ENOUGH and bool(numbers.any()) and not (numbers % 1).any()
+        return len(numbers) >= _ENOUGH and bool(np.ptp(numbers)) and not (numbers % 1).any()
+
+    def blends_in(self, line: int) -> bool:
+        """Whether the numbers have the range and the decimal places of those in the middle."""
+        numbers = self.numbers(line)
+        if line in self.wordy or not len(numbers) or not self._has_decimals:
+            return False
+        usual = np.concatenate(self._usual)
+        low, high = np.quantile(usual, [0.01, 0.99])
+        return bool(low <= np.median(numbers) <= high) and _places(numbers) == _places(usual)
+
+    def is_continuous(self, line: int) -> bool:
+        """Whether a line has too many different numbers to be classes."""
+        numbers = self.numbers(line)
+        return len(np.unique(numbers)) > max(len(numbers) // 2, 2)
 
     def holds_text(self, line: int) -> bool:
         """Whether a line is words by design, as opposed to values that went wrong."""
@@ -86,7 +101,7 @@ class Axis:
             for step, line in enumerate(lines, 1):
                 if step - depth > _GAP:
                     break
-                if is_odd(line) or self.holds_text(line) or self.is_whole_among_decimals(line):
+                if is_odd(line) or self.holds_text(line):
                     found.add(line)
                     depth, text_depth = step, step if line in self.wordy else text_depth
             if len(lines) - depth >= _ENOUGH:
@@ -108,45 +123,79 @@ class Axis:
         return Counter(names.shape(self.names[line]) for line in self._middle)
 
     @cached_property
+    def _usual(self) -> list[Floats]:
+        return [self.numbers(line)[:1000] for line in self._middle[:20]]
+
+    @cached_property
     def _has_decimals(self) -> bool:
-        some = [self.numbers(line) for line in self._middle[:20]]
-        return bool(some) and all(2 * np.count_nonzero(line % 1) > len(line) for line in some)
+        decimal = [2 * np.count_nonzero(line % 1) > len(line) for line in self._usual]
+        return bool(decimal) and all(decimal)
+
+
+def _places(numbers: Floats) -> int:
+    """How many decimal places most of the numbers need. Any more than 5 count as 6."""
+    fits = (2 * np.count_nonzero(numbers.round(n) == numbers) > len(numbers) for n in range(6))
+    return [*fits, True].index(True)
 
 
 def among_samples(axis: Axis) -> set[int]:
     """The lines that describe genes. A sample may have any name, so only sure signs count."""
-    named = {line for line in axis.lines if names.is_gene_fact(axis.names[line])}
-    named -= {line for line in named if line not in axis.wordy and _is_called_sample(axis, line)}
+    named = {
+        line
+        for line in axis.lines
+        if names.is_gene_fact(axis.names[line])
+        and (line in axis.wordy or not names.is_sample_or_patient_id(axis.names[line]))
+    }
+    # Lengths and ids stand before the samples. Whole numbers after them are a sample's counts.
+    leading = takewhile(lambda n: n in named or n in axis.wordy or _is_code(axis, n), axis.lines)
+    named.update(line for line in list(leading) if line not in axis.wordy)
     return named | axis.at_edges(named.__contains__)
 
 
-def _is_called_sample(axis: Axis, line: int) -> bool:
-    return names.is_sample_id(axis.names[line]) or names.is_patient_id(axis.names[line])
+def _is_code(axis: Axis, line: int) -> bool:
+    return not names.is_like_sample(axis.names[line]) and axis.is_whole_among_decimals(line)
 
 
 def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int]:
     """The lines that describe samples: ids, classes and clinical variables."""
-    known = model.places if model else {}
     phrases = axis.is_described()
-    named: set[int] = set()
+    sure: set[int] = set()
     # These count only at an edge: EFS and PSA are genes as well as clinical variables.
     doubtful = set(filter(axis.holds_classes, axis.lines[:1] + axis.lines[-1:]))
     for line in axis.lines:
         name, wordy = axis.names[line], line in axis.wordy
-        if name in known:
+        if model and name in model.places:
             continue
         if name.casefold() in asked or (model and wordy and not model.match([name])):
-            named.add(line)
+            sure.add(line)
         elif names.is_sample_fact(name):
-            short = len(name) < 4 and name.casefold() not in ("age", "sex", "id")
-            (doubtful if short and not wordy else named).add(line)
+            if not _is_gene_after_all(axis, line):
+                short = len(name) < 4 and name.casefold() not in ("age", "sex", "id")
+                (doubtful if short and not wordy else sure).add(line)
         elif not phrases and names.mentions_sample_fact(name):
-            if wordy or not ("-" in name or any(map(str.isdigit, name))):
-                named.add(line)
-            elif not axis.is_kin(line):
-                doubtful.add(line)
+            numbered = not wordy and ("-" in name or any(map(str.isdigit, name)))
+            if not (numbered and axis.is_kin(line)) and not _is_gene_after_all(axis, line):
+                (doubtful if numbered else sure).add(line)
 
-    edges = axis.at_edges(
-        lambda line: line in named or line in doubtful or axis.is_word_among_ids(line)
-    )
-    return named | {line for line in edges if axis.names[line] not in known}
+    def is_odd(line: int) -> bool:
+        if line in sure or line in doubtful or axis.is_whole_among_decimals(line):
+            return True
+        return axis.is_word_among_ids(line) and not axis.blends_in(line)
+
+    found = sure | axis.at_edges(is_odd)
+    return {line for line in found if not (model and _is_in_model(axis, line, asked, model))}
+
+
+def _is_gene_after_all(axis: Axis, line: int) -> bool:
+    """Whether the values overrule a name that has two meanings."""
+    name = axis.names[line]
+    if name in ("y", "Y"):
+        return axis.is_continuous(line)
+    return names.could_be_gene(name) and axis.blends_in(line)
+
+
+def _is_in_model(axis: Axis, line: int, asked: set[str], model: GeneIndex) -> bool:
+    name = axis.names[line]
+    if name in model.places:
+        return True
+    return line not in axis.wordy and name.casefold() not in asked and bool(model.match([name]))

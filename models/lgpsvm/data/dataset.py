@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from lgpsvm.arrays import Floats
+from lgpsvm.errors import DataError, quote_some
 from lgpsvm.results import DatasetSummary
 
 REPEATED_GENES = "max"
@@ -21,17 +23,44 @@ class Dataset:
     samples: list[str]
     genes: list[str]
     labels: list[str] | None = None
+    """Empty for a sample that has none. `labelled` leaves those samples out."""
     groups: list[str] | None = None
     """Each sample's patient, where `group_column` gave one."""
     notes: list[str] = field(default_factory=list)
     source: dict[str, str] = field(default_factory=dict)
     """What reads it again: the file names `data` and `labels`, and the reading options given."""
 
+    def labelled(self) -> "Dataset":
+        """Without the samples that lack a label or all their values, which the notes then count."""
+        if not self.labels or len(self.labels) != len(self.values):
+            return self  # whoever needs labels says what is wrong with these
+        if not any(self.labels):
+            raise DataError("No sample has a label. Fill in the labels, or choose another column.")
+        has_label = np.array([label != "" for label in self.labels])
+        missing = np.array([np.count_nonzero(np.isnan(row)) for row in self.values])
+        keep = has_label & (missing < len(self.genes))
+        if keep.all():
+            return self
+        if not keep.any():
+            raise DataError("Every value is missing. Check the file's columns.")
+        outdated = missing_note(int(missing.sum()))
+        return replace(
+            self,
+            values=self.values[keep],
+            samples=list(compress(self.samples, keep)),
+            labels=list(compress(self.labels, keep)),
+            groups=self.groups and list(compress(self.groups, keep)),
+            notes=[note for note in self.notes if note not in outdated]
+            + _left_out_note("label", list(compress(self.samples, ~has_label)))
+            + _left_out_note("values", list(compress(self.samples, has_label & ~keep)))
+            + missing_note(int(missing[keep].sum())),
+        )
+
     def summary(self) -> DatasetSummary:
         return DatasetSummary(
             samples=len(self.samples),
             genes=len(self.genes),
-            classes=dict(sorted(Counter(self.labels or []).items())),
+            classes=dict(sorted(Counter(filter(None, self.labels or [])).items())),
             notes=self.notes,
         )
 
@@ -43,3 +72,15 @@ class Dataset:
             plain = np.where(np.isnan(row), np.nan, row + 0.0)  # one NaN, and no negative zero
             digest.update(np.ascontiguousarray(plain, dtype="<f8").data)
         return digest.hexdigest()
+
+
+def missing_note(count: int) -> list[str]:
+    values = "value is" if count == 1 else "values are"
+    return [f"{count:,} missing {values} imputed from the training samples."] if count else []
+
+
+def _left_out_note(lack: str, samples: list[str]) -> list[str]:
+    if len(samples) == 1:
+        return [f"1 sample has no {lack} and is left out: {quote_some(samples)}."]
+    counted = f"{len(samples):,} samples have no {lack}"
+    return [f"{counted} and are left out: {quote_some(samples, 3)}."] if samples else []

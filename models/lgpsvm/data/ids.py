@@ -13,8 +13,9 @@ from lgpsvm.data.table import Table, near_edges
 class IdColumns:
     """The columns that could hold ids, from the left, with their cells."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, known: GeneIndex | None) -> None:
         self.header = table.header
+        self._known = known
         self.cells: dict[int, list[str]] = {}
         leading = True
         for column in near_edges(table.header):
@@ -26,17 +27,18 @@ class IdColumns:
                 continue
             filled = [cell for cell in cells[:: len(cells) // 200 + 1] if not is_missing(cell)]
             wordy = 2 * sum(map(resembles_number, filled)) < len(filled)
-            first = not self.cells and (not name or _numbers_things(table, column, cells))
+            gene = names.is_like_gene(name) or (known is not None and name in known.places)
+            first = not self.cells and not gene and _numbers_things(table, column, cells)
             if wordy or first or names.is_id(name):
                 self.cells[column] = cells
             elif not names.is_gene_fact(name):
                 leading = False
 
-    def of_genes(self, known: GeneIndex | None) -> int | None:
+    def of_genes(self) -> int | None:
         """The column that has a model's genes, or else the first that is not a description."""
-        if known and len(self.cells) > 1:
+        if self._known and len(self.cells) > 1:
             ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
-            found = dict(zip(ids, known.count(*ids.values()), strict=True))
+            found = dict(zip(ids, self._known.count(*ids.values()), strict=True))
             if any(found.values()):
                 return max(found, key=found.__getitem__)
         facts = [c for c in self._named if names.is_gene_fact(self.header[c])]
@@ -65,6 +67,18 @@ class IdColumns:
         )
         return next((columns[0] for columns in choices if columns), None)
 
+    def crossing(self, column: int) -> int | None:
+        """The column that tells apart this one's repeats, as in a table of sample, gene, value."""
+        cells = self.cells[column]
+        rows, distinct = len(cells), len(set(cells))
+        if not 2 < 2 * distinct <= rows:
+            return None
+        for other, others in self.cells.items():
+            grid_like = len(set(others)) * distinct < 2 * rows
+            if grid_like and len(set(zip(cells, others, strict=True))) == rows:
+                return other
+        return None
+
     @cached_property
     def _named(self) -> list[int]:
         """The columns, less those in which pandas or R only numbered the rows."""
@@ -74,7 +88,7 @@ class IdColumns:
         name, cells = self.header[column], self.cells[column]
         if not name or name.startswith("Unnamed"):
             return all(map(str.isdigit, cells))
-        things = names.is_sample_id(name) or names.is_patient_id(name) or names.is_gene_id(name)
+        things = names.is_sample_or_patient_id(name) or names.is_gene_id(name)
         return not things and _counts_rows(cells)
 
 
@@ -85,6 +99,8 @@ def _counts_rows(cells: list[str]) -> bool:
 
 def _numbers_things(table: Table, column: int, cells: list[str]) -> bool:
     """Whether a first column of numbers, under a name we do not know, holds ids."""
+    if not table.header[column]:
+        return True
     if len(cells) < 6 or column + 1 == len(table.header) or not all(map(str.isdigit, cells)):
         return False
     name, neighbours = table.header[column], table.header[column + 1 : column + 20]

@@ -1,11 +1,13 @@
 """A second file of labels, joined to the matrix by sample id."""
 
 import re
+import unicodedata
 from collections import Counter
 from functools import cached_property
 
 from lgpsvm.data import names
 from lgpsvm.data.labels import Offer, class_key
+from lgpsvm.data.matrix import clean_name
 from lgpsvm.data.size import MOST_WORDS, too_much_text
 from lgpsvm.data.table import Fields, Table, add_field
 from lgpsvm.errors import DataError, quote, quote_some
@@ -17,7 +19,8 @@ _FILE_ENDINGS = re.compile(
 
 def loose_id(sample: str) -> str:
     """What is left of an id after R, a spreadsheet or a pipeline has had it."""
-    text = re.split(r"[/\\]", sample.casefold())[-1] if "." in sample[-5:] else sample.casefold()
+    text = unicodedata.normalize("NFC", sample).casefold()
+    text = re.split(r"[/\\]", text)[-1] if "." in text[-5:] else text
     text = re.sub(r"[\W_]+", ".", _FILE_ENDINGS.sub("", text[-200:]).removesuffix(".0"))
     return re.sub(r"^x?0*(?=\d)", "", text.strip("."))
 
@@ -72,7 +75,7 @@ class LabelFile:
         columns = [
             cells
             for place, (name, cells) in enumerate(self._fields.items())
-            if place < 2 or names.is_id(name) or name == "title"
+            if names.is_id(name) or name == "title" or (place < 2 and _mostly_differ(cells))
         ]
         return {loose_id(cell) for cells in [self.table.header, *columns] for cell in cells}
 
@@ -109,6 +112,11 @@ class LabelFile:
         return fields
 
 
+def _mostly_differ(cells: list[str]) -> bool:
+    """As ids do and classes do not."""
+    return 2 * len(set(cells)) > len(cells)
+
+
 def _named(columns: list[list[str]]) -> Fields:
     fields: Fields = {}
     for place, (name, *cells) in enumerate(columns, 1):
@@ -120,9 +128,10 @@ def _by_id(
     fields: Fields, samples: list[str], conflicts: dict[str, str], notes: list[str]
 ) -> Fields:
     key = _id_field(fields, samples)
+    _refuse_shifted(fields[key], samples)
     exact: dict[str, list[int]] = {}
     loose: dict[str, set[str]] = {}
-    for row, cell in enumerate(fields[key]):
+    for row, cell in enumerate(map(clean_name, fields[key])):
         exact.setdefault(cell, []).append(row)
         loose.setdefault(loose_id(cell), set()).add(cell)
     alike = Counter(map(loose_id, samples))
@@ -153,6 +162,16 @@ def _by_id(
     if len(joined) == 2:
         del joined[key]
     return joined
+
+
+def _refuse_shifted(ids: list[str], samples: list[str]) -> None:
+    """pandas numbers rows from 0 and R from 1. Joined, the labels would be one row off."""
+    numbers = list(map(str, range(len(samples) + 1)))
+    if {frozenset(ids), frozenset(samples)} == {frozenset(numbers[:-1]), frozenset(numbers[1:])}:
+        raise DataError(
+            "One file numbers the samples from 0 and the other from 1, so these are row numbers "
+            "and not ids. Use the same ids in both, or send the labels alone, in order."
+        )
 
 
 def _id_field(fields: Fields, samples: list[str]) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lgpsvm.data import names
 from lgpsvm.data.cells import MISSING
-from lgpsvm.data.matrix import clean_name
+from lgpsvm.data.matrix import SAVE_AS_UTF8, clean_name
 from lgpsvm.data.table import Fields
 from lgpsvm.errors import DataError, quote, quote_some
 
@@ -110,6 +110,8 @@ def from_sample_names(samples: list[str]) -> Fields:
 
 def not_found(option: str, asked: str, offers: list[Offer]) -> DataError:
     every = [name for offer in offers for name in [*offer.candidates(), *offer.fields]]
+    if not asked.isascii() and any("\ufffd" in name for name in every):
+        return DataError(f"The headings are not in the UTF-8 encoding. {SAVE_AS_UTF8}")
     choices = f"Choose from {quote_some(list(dict.fromkeys(every)), 12)}." if every else ""
     return DataError(
         f"No column, row or field is named {quote(asked)}, which {option} asks for. "

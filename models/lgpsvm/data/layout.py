@@ -10,7 +10,7 @@ from lgpsvm.data.cells import resembles_number
 from lgpsvm.data.genes import GeneIndex
 from lgpsvm.data.ids import IdColumns
 from lgpsvm.data.label_file import LabelFile
-from lgpsvm.data.matrix import Matrix
+from lgpsvm.data.matrix import SAVE_AS_UTF8, Matrix
 from lgpsvm.data.orientation import find_orientation
 from lgpsvm.data.sorting import sort_lines
 from lgpsvm.data.table import Fields, Table
@@ -46,9 +46,9 @@ def lay_out(
         columns = list(range(table.frame[1], len(table.header)))
         fields = table.fields
     else:
-        ids = IdColumns(table)
+        ids = IdColumns(table, known)
         orientation = orientation or find_orientation(table, ids, asked, known, label_file)
-        row_names, id_column = _row_names(table, ids, orientation, asked, known, notes)
+        row_names, id_column = _row_names(table, ids, orientation, asked, notes)
         by_sample = orientation == "samples_in_rows"
         rows, columns, fields = sort_lines(
             table, row_names, id_column, by_sample, asked, known, notes
@@ -63,10 +63,8 @@ def lay_out(
         samples = columns
         genes = rows = _without_summaries(rows, gene_names, notes)
     if not samples or not genes:
-        raise DataError(
-            f"Read as {orientation}, the table has no {'genes' if samples else 'samples'}: "
-            f"no row or column holds only numbers. Check the separator and the header."
-        )
+        lack = f"Read as {orientation}, the table has no {'genes' if samples else 'samples'}."
+        raise DataError(" ".join([lack, *notes, "Check the separator and the headings."]))
     _refuse_words(table, rows, columns, row_names)
     matrix = Matrix(
         grid,
@@ -84,15 +82,24 @@ def _row_names(
     ids: IdColumns,
     orientation: Orientation,
     asked: set[str],
-    known: GeneIndex | None,
     notes: list[str],
 ) -> tuple[list[str] | None, int | None]:
     if orientation == "samples_in_rows":
         column = ids.of_samples(asked)
-        return None if column is None else ids.cells[column], column
-    column = ids.of_genes(known)
+        if column is None:
+            return None, None
+        heading = table.header[column]
+        if heading and not names.is_id(heading) and all(map(str.isdigit, ids.cells[column])):
+            notes.append(f"The numbers under {quote(heading)} are read as the samples' ids.")
+        return ids.cells[column], column
+    column = ids.of_genes()
     if column is None:
         raise DataError("No column names the genes. Put their ids in the first column.")
+    if (other := ids.crossing(column)) is not None:
+        raise DataError(
+            f"The table is in long form: each gene is listed for each {quote(table.header[other])}."
+            f" Pivot it to a matrix, with one row or column for each sample."
+        )
     cells = ids.cells[column]
     # cBioPortal gives some genes an Entrez id and no symbol.
     spares = [c for c in ids.cells if c != column and names.is_gene_id(table.header[c])]
@@ -123,7 +130,9 @@ def _refuse_words(
     row, cell = int(texts.rows[first]), texts.cells[first].strip()
     name = f" for {quote(row_names[row])}" if row_names else ""
     more = f" Cells like it: {count:,}." if count > 1 else ""
-    if not resembles_number(cell):
+    if "\ufffd" in cell:
+        advice = f"It is not in the UTF-8 encoding. {SAVE_AS_UTF8}"
+    elif not resembles_number(cell):
         advice = (
             "Correct it, or leave it empty if it is missing. If its row or column is not "
             "expression, remove that or name it as label_column."

@@ -12,6 +12,8 @@ from lgpsvm.data.genes import symbols_behind_date
 from lgpsvm.data.size import LARGEST_VALUE
 from lgpsvm.errors import DataError, quote, quote_some
 
+SAVE_AS_UTF8 = 'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
+
 _LONGEST_NAME = 1000
 _NO_GENE = frozenset({"", "---", "#N/A"})
 _BLANK = "(no id)"
@@ -38,10 +40,7 @@ def clean_name(name: str) -> str:
     if name.isascii() and name.isprintable():
         return name.strip()
     if "\ufffd" in name:
-        raise DataError(
-            f"The name {quote(name)} is not in the UTF-8 encoding. "
-            f'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
-        )
+        raise DataError(f"The name {quote(name)} is not in the UTF-8 encoding. {SAVE_AS_UTF8}")
     spaced = " ".join(unicodedata.normalize("NFC", name).split())
     return "".join(c for c in spaced if c.isprintable() or c in _JOINERS).strip()
 
@@ -57,8 +56,8 @@ def clean_samples(samples: list[str] | None, count: int) -> list[str]:
     if len(set(cleaned)) < count:
         repeated = [sample for sample, times in Counter(cleaned).items() if times > 1]
         raise DataError(
-            f"Sample ids are repeated: {quote_some(repeated)}. Give each sample an id of its own; "
-            f"group_column keeps a patient's samples together."
+            f"Sample ids are repeated: {quote_some(repeated)}. Give each sample one row or column "
+            f"and an id of its own; group_column keeps a patient's samples together."
         )
     return cleaned
 
@@ -87,8 +86,8 @@ def clean_genes(genes: list[str], notes: list[str]) -> dict[str, list[int]]:
             del places[gene]
     if repeated := [gene for gene in repeated if gene in places]:
         notes.append(
-            f"{len(repeated):,} gene ids are repeated, and take each sample's largest value: "
-            f"{quote_some(repeated, 3)}."
+            f"Gene ids that are repeated: {len(repeated):,}. "
+            f"They take each sample's largest value: {quote_some(repeated, 3)}."
         )
     if not places:
         raise DataError("No gene has an id. Name the genes.")
@@ -120,15 +119,15 @@ def gather(grid: Floats, samples: Ints, gene_lines: Ints, places: list[list[int]
     return values
 
 
-def count_missing(values: Floats, samples: list[str], genes: list[str]) -> Ints:
-    """How many values each sample lacks. Refuses any that cannot be expression."""
-    missing = np.zeros(len(values), np.intp)
+def count_missing(values: Floats, samples: list[str], genes: list[str]) -> int:
+    """How many values are missing. Refuses any that cannot be expression."""
+    missing = 0
     step = _STEP // values.shape[1] + 1
     for start in range(0, len(values), step):
         block = values[start : start + step]
         if block.min() >= -LARGEST_VALUE and block.max() <= LARGEST_VALUE:
             continue
-        missing[start : start + step] = np.isnan(block).sum(axis=1)
+        missing += int(np.count_nonzero(np.isnan(block)))
         if (absurd := np.abs(block) > LARGEST_VALUE).any():
             row, gene = divmod(int(absurd.argmax()), len(genes))
             raise DataError(

@@ -79,7 +79,8 @@ _SAMPLE_FACT_WORDS = _NUISANCE_WORDS | frozenset(
 _SAMPLE_FACT_NAMES = frozenset(
     ["y", "Y", "er", "pr", "ER", "PR", "pt", "pn", "pm", "pT", "pN", "pM", "n_genes", "n_counts"]
 )
-_SAMPLE_FACT_ENDING = re.compile(r".+[_. ](mut|ihc)|n(count|feature)_\w+", re.I)
+_SAMPLE_FACT_FORMS = re.compile(r".+[_. ](mut|ihc)|(is|has|ncount|nfeature)[_. ].+", re.I)
+_FEATURE_WORDS = frozenset(["gene", "probe", "marker", "mean", "median", "average"])
 
 _COUNT_SUMMARY = re.compile(
     r"X?__[a-z]\w*|N_(unmapped|multimapping|noFeature|ambiguous)"
@@ -93,7 +94,8 @@ _LIKE_GENE = re.compile(
     r"ENS[A-Z]*[GT]\d{6}|.+[_-][as]t$|AFFX|ILMN_\d|A_\d\d_P\d|cg\d{8}|[NX][MR]_\d|ERCC-\d"
     r"|(\w{3}-)?(mir|let)-\d|(gene|probe|feature|g)[ _.-]?\d+|Hsa?\.\d|LOC\d{5}|LINC\d{5}"
     r"|C\d+orf\d|(ZNF|SLC|RP[LS]|KRT|COL|CYP|HOX[A-D]|TMEM|CCN[A-E]|CDKN?|MMP|CXCL|FOX[A-P])\d"
-    r"|(TP53|ESR1|ERBB2|EGFR|MYC|BRCA[12]|KRAS|PTEN|GAPDH|ACTB|MKI67|A1BG|A2M|TSPAN6|DPM1)$",
+    r"|(TP53|ESR1|ERBB2|EGFR|MYC|BRCA[12]|KRAS|PTEN|GAPDH|ACTB|MKI67|A1BG|A2M|TSPAN6|DPM1)$"
+    r"|(Y_RNA|Metazoa_SRP|Vault|RNase_MRP|gene[ _.-]?[A-Z](?<!genes))$",
     re.I,
 )
 _LIKE_SAMPLE = re.compile(
@@ -110,8 +112,8 @@ def is_sample_id(name: str) -> bool:
     return _SAMPLE_ID.fullmatch(squashed(name)) is not None
 
 
-def is_patient_id(name: str) -> bool:
-    return _PATIENT_ID.fullmatch(squashed(name)) is not None
+def is_sample_or_patient_id(name: str) -> bool:
+    return is_sample_id(name) or _PATIENT_ID.fullmatch(squashed(name)) is not None
 
 
 def is_gene_id(name: str) -> bool:
@@ -148,9 +150,17 @@ def is_sample_fact(name: str) -> bool:
 
 def mentions_sample_fact(name: str) -> bool:
     """As in age_at_diagnosis, but also as in tumor protein p53."""
+    if name.startswith(("=", "@", "+", "-", "<")):  # a formula or markup is not made of words
+        return False
     return not _SAMPLE_FACT_WORDS.isdisjoint(words(name)) or bool(
-        _SAMPLE_FACT_ENDING.fullmatch(name)
+        _SAMPLE_FACT_FORMS.fullmatch(name)
     )
+
+
+def could_be_gene(name: str) -> bool:
+    """Whether a name that sounds clinical is also one for a feature: EFS, or tumor_marker."""
+    parts = words(name)
+    return parts == ["efs"] or (len(parts) > 1 and not _FEATURE_WORDS.isdisjoint(parts))
 
 
 def is_count_summary(name: str) -> bool:

@@ -21,7 +21,7 @@ def find_orientation(
     label_file: LabelFile | None,
 ) -> Orientation:
     """A model's genes settle it. Otherwise the signs are weighed, and one side must win clearly."""
-    column = ids.of_genes(known)
+    column = ids.of_genes()
     rows = [] if column is None else ids.cells[column]
     columns = [name for place, name in enumerate(table.header) if place not in ids.cells]
     if known:
@@ -35,7 +35,7 @@ def find_orientation(
     samples_in_rows = _weigh(rows, columns, edge_columns, len(table.numbers), asked, label_file)
     genes_in_rows = _weigh(columns, rows, edge_rows, len(columns), asked, label_file)
     # A transposed table often keeps "sample" in its corner, so that counts for little.
-    samples_in_rows += (names.is_sample_id(corner) or names.is_patient_id(corner)) + 4 * (not rows)
+    samples_in_rows += names.is_sample_or_patient_id(corner) + 4 * (not rows)
     genes_in_rows += 3 * names.is_gene_id(corner) + 2 * any(map(_describes_genes, edge_columns))
     if samples_in_rows >= max(1, 2 * genes_in_rows):
         return "samples_in_rows"

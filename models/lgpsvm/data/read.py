@@ -56,7 +56,8 @@ def read_dataset(
 
     With `labelled=True` there must be labels, and samples without one are left out. With `False`
     labels are ignored and every sample is kept. By default, naming `labels` or `label_column`
-    means `True`; otherwise every sample is kept, with labels if the file clearly has them for all.
+    means `True`. Otherwise every sample is kept, with any labels that the file clearly has, so the
+    result serves both for training and for prediction.
     """
     if labelled is None and (labels is not None or label_column):
         labelled = True
@@ -64,17 +65,13 @@ def read_dataset(
         labels = None
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
     if labelled is False:
-        return reading.dataset(None, None, usable_only=False)
-    name, classes = reading.classes()
+        return reading.dataset(None, None)
+    _, classes = reading.classes()
     if labelled and classes is None:
         raise reading.no_labels()
-    if classes is not None and not labelled and not all(classes):
-        reading.notes.append(
-            f"{classes.count(''):,} of the samples have no {quote(name)}, so all are kept without "
-            f"labels. To train on the others, read the file with labelled=True."
-        )
+    if not labelled and not any(classes or []):
         classes = None
-    return reading.dataset(classes, reading.groups(), usable_only=bool(labelled))
+    return reading.dataset(classes, reading.groups(), labelled_only=bool(labelled))
 
 
 def inspect_dataset(
@@ -91,7 +88,7 @@ def inspect_dataset(
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
     name, classes = reading.classes()
     classes = classes if classes and any(classes) else None
-    dataset = reading.dataset(classes, reading.groups(), usable_only=classes is not None)
+    dataset = reading.dataset(classes, reading.groups(), labelled_only=True)
     return Inspection(
         **dataset.summary().model_dump(),
         format=reading.format,
@@ -176,26 +173,19 @@ class _Reading:
                 f"{name}: It is not clear which field holds the labels. Set label_column to one "
                 f"of {quote_some(candidates, 15)}, or send the labels in a file of their own."
             )
+        sheets = " Only one sheet of a workbook is read." if self.format == "xlsx" else ""
         return DataError(
-            f"{name}: No labels were found. Add a column or row named label, name yours with "
-            f"label_column, or send a labels file of sample ids and classes."
+            f"{name}: No labels were found.{sheets} Add a column or row named label, name yours "
+            f"with label_column, or send a labels file of sample ids and classes."
         )
 
     def dataset(
-        self, classes: list[str] | None, groups: list[str] | None, *, usable_only: bool
+        self, classes: list[str] | None, groups: list[str] | None, *, labelled_only: bool = False
     ) -> Dataset:
         with errors_about(self.name):
             matrix = self.layout.matrix
-            dataset = assemble(
-                matrix,
-                self.samples,
-                classes,
-                groups,
-                self.notes,
-                self.limits,
-                usable_only=usable_only,
-            )
-        return replace(dataset, source=self.source)
+            dataset = assemble(matrix, self.samples, classes, groups, self.notes, self.limits)
+            return replace(dataset.labelled() if labelled_only else dataset, source=self.source)
 
     def _field(self, option: str, asked: str, what: str) -> tuple[str, list[str]]:
         for file_name, offer in self.offers:

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from lgpsvm.arrays import Floats
-from lgpsvm.data.assemble import assemble, missing_note
-from lgpsvm.data.dataset import Dataset
+from lgpsvm.data.assemble import assemble
+from lgpsvm.data.dataset import Dataset, missing_note
 from lgpsvm.data.labels import clean_classes
 from lgpsvm.data.matrix import Matrix, clean_samples, count_missing
 from lgpsvm.data.size import check_matrix
@@ -51,14 +51,15 @@ def dataset_from_records(
         groups = clean_classes([_text(sample.group) for sample in samples], "Groups", notes)
         if labelled and not any(labels):
             raise DataError('No sample has a label. Give each sample its class as "label".')
-        labels = labels if labelled or all(labels) else None
+        labels = labels if any(labels) else None
         groups = groups if any(groups) else None
     elif known_genes is not None and (every is known_genes or every == known_genes):
         # A model's genes are clean already, which leaves little to do for the commonest request.
-        missing = int(count_missing(values, ids, every).sum())
+        missing = count_missing(values, ids, every)
         return Dataset(values, ids, known_genes, notes=missing_note(missing))
     matrix = Matrix(values, np.arange(len(ids)), np.arange(len(every)), ids, every)
-    return assemble(matrix, ids, labels, groups, notes, limits, usable_only=bool(labelled))
+    dataset = assemble(matrix, ids, labels, groups, notes, limits)
+    return dataset.labelled() if labelled else dataset
 
 
 def _text(cell: str | int | None) -> str:

@@ -98,6 +98,11 @@ def near_edges(header: list[str]) -> list[int]:
     return sorted({*columns[:30], *columns[-5:]})
 
 
+def _is_remark(cell: str) -> bool:
+    """Whether a cell that is alone in its row is a comment or a footnote, and not an id."""
+    return cell.startswith(("#", "*")) or ": " in cell or len(cell.split(None, 3)) > 3
+
+
 class TableBuilder:
     """Takes rows of cells one at a time, so that the numbers are never held as text."""
 
@@ -138,7 +143,7 @@ class TableBuilder:
             first = cells[0].strip() if cells else ""
             if not first:
                 return
-            if width > 1 and (first.startswith("#") or len(first.split(None, 3)) > 3):
+            if width > 1 and _is_remark(first):
                 self._remarks += 1
                 return
         if len(cells) != width:

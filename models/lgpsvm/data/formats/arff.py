@@ -7,6 +7,7 @@ import re
 
 import numpy as np
 
+from lgpsvm.data import names
 from lgpsvm.data.cells import NumberStyle
 from lgpsvm.data.formats.request import Request
 from lgpsvm.data.formats.text import Dialect, Lines
@@ -52,7 +53,9 @@ def read_arff(lines: Lines, request: Request) -> Table:
             builder.add(_cells(line, lines), lines.number)
     table = builder.finish("ARFF")
     table.orientation = "samples_in_rows"
-    table.label = header[-1] if len(header) - 1 in first_values else None
+    # Weka takes the last attribute for the class, but a name that says so outranks that habit.
+    if len(header) - 1 in first_values and not any(names.is_class(header[c]) for c in first_values):
+        table.label = header[-1]
     return table
 
 

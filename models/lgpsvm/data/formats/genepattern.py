@@ -23,13 +23,13 @@ def is_gct(head: list[str]) -> bool:
 
 
 def read_gct(lines: Lines, request: Request) -> Table:
-    version = "1.3" if "1.3" in _filled(lines) else "1.2"
-    counts = _counts(_filled(lines))
+    version = "1.3" if "1.3" in lines.next_filled() else "1.2"
+    counts = _counts(lines.next_filled())
     if len(counts) not in (2, 4):
         raise DataError("A GCT file's second line must give the numbers of genes and samples.")
     genes, samples, gene_facts, sample_facts = counts if len(counts) == 4 else [*counts, 1, 0]
     check_table(genes, samples, request.limits)
-    line = _filled(lines)
+    line = lines.next_filled()
     dialect = Dialect(max("\t,;", key=lambda mark: (mark == "\t" and mark in line, mark in line)))
     header = dialect.split(line.rstrip(dialect.delimiter + " "), lines)
     _expect("samples", samples, len(header) - 1 - gene_facts)
@@ -52,9 +52,11 @@ def is_res(head: list[str]) -> bool:
 
 def read_res(lines: Lines, request: Request) -> Table:
     """Each value is followed by Affymetrix's present or absent call, which is dropped."""
-    cells = _TABS.split(_filled(lines).rstrip(), lines)
+    cells = _TABS.split(lines.next_filled().rstrip(), lines)
     header = [cells[1], *cells[2::2]]
-    counts = _counts(_filled(lines)) or _counts(_filled(lines))  # after the samples' descriptions
+    counts = _counts(lines.next_filled()) or _counts(
+        lines.next_filled()
+    )  # after the samples' descriptions
     rows, _ = lines.measure(len(header))
     builder = TableBuilder(header, rows, NumberStyle(), request.limits)
     for line in lines:
@@ -78,13 +80,13 @@ def is_cls(head: list[str]) -> bool:
 
 
 def read_cls(lines: Lines, request: Request) -> Table:
-    counts = _counts(_filled(lines))
+    counts = _counts(lines.next_filled())
     if not request.for_labels:
         raise DataError("A CLS file holds only labels. Send it as the labels, beside the matrix.")
     if not counts:
         raise DataError("This CLS file holds a continuous phenotype. Classes are needed.")
     check_table(counts[0], 1, request.limits)
-    spaces, line = Dialect(" "), _filled(lines).strip()
+    spaces, line = Dialect(" "), lines.next_filled().strip()
     classes = spaces.split(line[1:], lines) if line.startswith("#") else []
     labels = [] if line.startswith("#") else spaces.split(line, lines)
     for line in lines:
@@ -120,10 +122,6 @@ def _named(labels: list[str], classes: list[str]) -> list[str]:
         )
     named = dict(zip(used, classes, strict=True))
     return [named[label] for label in labels]
-
-
-def _filled(lines: Lines) -> str:
-    return next((line for line in lines if line.strip()), "")
 
 
 def _counts(line: str) -> list[int]:

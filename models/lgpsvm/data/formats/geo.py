@@ -1,5 +1,7 @@
 """GEO's series matrix: lines of metadata about the samples, then the values."""
 
+import re
+
 import numpy as np
 
 from lgpsvm.data.formats.delimited import read_body
@@ -11,7 +13,7 @@ from lgpsvm.errors import DataError
 
 _FORMAT = "GEO series matrix"
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
-_TABS = Dialect("\t")
+_AFTER_KEY = re.compile(r'"?!\w+"?([\t,;])')
 
 
 def is_series_matrix(head: list[str]) -> bool:
@@ -19,12 +21,15 @@ def is_series_matrix(head: list[str]) -> bool:
 
 
 def read_series_matrix(lines: Lines, request: Request) -> Table:
-    characteristics, others = _metadata(lines)
+    # GEO writes tabs, but a spreadsheet may have saved the file again.
+    mark = next(filter(None, map(_AFTER_KEY.match, lines.peek())), None)
+    dialect = Dialect(mark[1] if mark else "\t")
+    characteristics, others = _metadata(lines, dialect)
     accessions = others.get("geo_accession")
     if request.for_labels:
         table = Table(_FORMAT, [], np.empty((len(accessions or []), 0)))
     else:
-        table = _values(lines)
+        table = _values(lines, dialect)
         if accessions not in (None, table.header[1:]):
             raise DataError(
                 "The table's samples are not those of the !Sample_geo_accession line. Send the "
@@ -36,7 +41,7 @@ def read_series_matrix(lines: Lines, request: Request) -> Table:
     return table
 
 
-def _metadata(lines: Lines) -> tuple[Fields, Fields]:
+def _metadata(lines: Lines, dialect: Dialect) -> tuple[Fields, Fields]:
     """The samples' characteristics, and their other lines."""
     characteristics: Fields = {}
     others: Fields = {}
@@ -47,7 +52,7 @@ def _metadata(lines: Lines) -> tuple[Fields, Fields]:
             return characteristics, others
         if not start.startswith("!Sample_"):
             continue
-        key, *cells = _TABS.split(line, lines, more=[])
+        key, *cells = dialect.split(line, lines, more=[])
         name = key.removeprefix("!Sample_")
         if name.startswith("characteristics") and any(":" in cell for cell in cells):
             _add_characteristics(characteristics, cells, name)
@@ -72,9 +77,9 @@ def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> No
             fields[name][sample] = f"{known[:1000]}; {value}" if known else value
 
 
-def _values(lines: Lines) -> Table:
-    header = _TABS.split(next((line for line in lines if line.strip()), "").rstrip(), lines)
-    table = read_body(lines, header, _TABS, end=_END).finish(_FORMAT)
+def _values(lines: Lines, dialect: Dialect) -> Table:
+    header = dialect.split(lines.next_filled().rstrip(dialect.delimiter + " "), lines)
+    table = read_body(lines, header, dialect, end=_END).finish(_FORMAT)
     if next(lines, None) is None:
         raise DataError(f"The file ends before {_END}. It is cut short: download it again.")
     if not len(table.numbers):

@@ -37,7 +37,7 @@ def find_header(rows: list[Row], request: Request) -> Header:
 
     top = next((place for place in plain if not _is_title(rows, place, width)), plain[0])
     classes = None
-    later = next((place for place in plain if place > top), None)
+    later = next((place for place in plain if place > top and len(rows[place]) >= width - 1), None)
     if later and len(rows[later]) == width and _is_above_header(rows[top], rows[later]):
         repeats = len(rows[top]) == width > len(set(rows[top])) and all(rows[top][-2:])
         classes, top = rows[top] if repeats else None, later
@@ -75,7 +75,10 @@ def _is_title(rows: list[Row], place: int, width: int) -> bool:
 
 def _is_above_header(row: Row, under: Row) -> bool:
     """Whether the row under this one is more of a header: it starts like one, and names things."""
-    if not names.is_id(under[0]) or names.is_id(row[0]) or any(map(resembles_number, under)):
+    # A title may hold the separator, and the header under it may have an empty corner.
+    titled = not under[0] and (len(row) < len(under) - 1 or " " in row[0])
+    starts_like_header = titled or names.is_id(under[0])
+    if not starts_like_header or names.is_id(row[0]) or any(map(resembles_number, under)):
         return False
     return len(set(under)) == len(under) and bool(row[0] or len(set(row)) < len(row))
 
@@ -97,9 +100,8 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     if not all(under.isdigit() for cell, under in pairs if resembles_number(under)):
         return False  # whole numbers above decimals
     if row[0].isdigit():
-        return len(row) == 2 or [int(cell[:18]) for cell in numbers] != sorted(
-            {int(cell[:18]) for cell in numbers}
-        )
+        whole = [int(cell[:18]) for cell in numbers]
+        return len(row) == 2 or whole != sorted(set(whole))  # numbered names rise
     return names.shape(row[0]) in {names.shape(under[0]) for under in below}
 
 

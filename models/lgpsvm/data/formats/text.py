@@ -41,6 +41,10 @@ class Lines:
         self.number += 1
         return self._waiting.popleft()
 
+    def next_filled(self) -> str:
+        """The next line that is not blank, or "" at the end."""
+        return next((line for line in self if line.strip()), "")
+
     def peek(self) -> list[str]:
         """The next lines, enough to judge the file by, without moving on."""
         while len(self._waiting) < 8 and (block := next(self._blocks, None)):

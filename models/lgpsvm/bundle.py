@@ -6,16 +6,16 @@ The JSON is the model's fields, with each array replaced by its dtype, shape and
 
 import dataclasses
 import hashlib
-import io
 import json
 import os
 import pickle
 import types
 import uuid
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, NoReturn, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from lgpsvm.errors import BundleError, quote
@@ -45,15 +45,16 @@ def write(model: object, path: Path) -> None:
 
 
 def read(kind: type[Stored], path: Path) -> Stored:
-    name, data = quote(path.name, 80), path.read_bytes()
+    name = quote(path.name, 80)
     damaged = BundleError(
         f"{name} is damaged or is not an lgpsvm model. Copy it again, or train again."
     )
-    try:
-        content = _DataOnly(io.BytesIO(data)).load()
-        version = int(content["version"]) if content["format"] == "lgpsvm" else 0
-    except Exception as error:  # a damaged pickle can raise almost anything
-        raise damaged from error
+    with path.open("rb") as file:
+        try:
+            content = _DataOnly(file).load()
+            version = int(content["version"]) if content["format"] == "lgpsvm" else 0
+        except Exception as error:  # a damaged pickle can raise almost anything
+            raise damaged from error
     if version > FORMAT_VERSION:
         raise BundleError(
             f"{name} has format {min(version, 10**9)}, from a newer lgpsvm; this one reads format "
@@ -70,7 +71,13 @@ def read(kind: type[Stored], path: Path) -> Stored:
 
 
 class _DataOnly(pickle._Unpickler):
-    """The Python unpickler: the C one allocates whatever size a damaged file asks for."""
+    """The Python unpickler, less one opcode: the C one fills any size a damaged file asks for."""
+
+    dispatch: ClassVar = {
+        code: load
+        for code, load in pickle._Unpickler.dispatch.items()
+        if code != pickle.BYTEARRAY8[0]
+    }
 
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError("a bundle refers to no code")
@@ -97,9 +104,9 @@ def _flatten(value: Any, arrays: list[bytes]) -> Any:
 
 def _restore(kind: Any, value: Any, arrays: list[bytes]) -> Any:
     """Our own annotations, never the file, say which classes get built."""
-    if isinstance(kind, types.UnionType):
+    if get_origin(kind) in (Union, types.UnionType):
         return None if value is None else _restore(get_args(kind)[0], value, arrays)
-    if get_origin(kind) is np.ndarray:
+    if get_origin(kind) in (np.ndarray, NDArray):
         if value["dtype"] not in _DTYPES:
             raise ValueError("unknown dtype")
         return np.frombuffer(arrays[value["array"]], value["dtype"]).reshape(value["shape"]).copy()

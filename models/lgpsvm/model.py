@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from lgpsvm import bundle
@@ -11,13 +11,14 @@ from lgpsvm.data.dataset import Dataset
 from lgpsvm.data.genes import GeneIndex
 from lgpsvm.errors import DataError
 from lgpsvm.evaluation.explain import Overview
-from lgpsvm.evaluation.external import evaluate
+from lgpsvm.evaluation.external import evaluate, fingerprints
 from lgpsvm.method.normalise import DESCRIPTIONS
 from lgpsvm.method.novelty import Novelty
 from lgpsvm.method.pipeline import Pipeline
-from lgpsvm.method.screen import OFF_SCALE, Screen
-from lgpsvm.options import TrainOptions
+from lgpsvm.method.screen import Screen
+from lgpsvm.options import PredictOptions, TrainOptions
 from lgpsvm.results import DatasetSummary, Evaluation, Prediction, TrainingResult
+from lgpsvm.threads import in_parallel, thread_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +36,7 @@ class Model:
     repeated_genes: str
     versions: dict[str, str]
     result: TrainingResult
+    fingerprints: list[str]
     overview: Overview
     pipeline: Pipeline
     screen: Screen
@@ -51,7 +53,7 @@ class Model:
             (pipeline.projection.shares, (n_genes,)),
             (pipeline.projection.loadings, (n_components, n_genes)),
             (pipeline.svm.starts, (n_classes + 1,)),
-            (self.screen.reference, (4, n_genes)),
+            (self.screen.reference.profiles, (n_classes + 1, n_genes)),
             (self.novelty.centres, (n_classes, n_components)),
         ]
         if any(array.shape != shape for array, shape in shapes):
@@ -68,28 +70,35 @@ class Model:
     def nbytes(self) -> int:
         """About how much memory the model holds."""
         svm = self.pipeline.svm
-        arrays = (self.pipeline.projection.loadings, svm.support, svm.coefficients)
+        per_gene = (self.pipeline.projection.loadings, self.screen.reference.profiles)
+        arrays = (*per_gene, svm.support, svm.coefficients)
         per_sample = 1000 + 100 * len(self.classes)
         names = 300 * len(self.genes) + per_sample * self.dataset.samples
         return sum(array.nbytes for array in arrays) + names
 
     def predict(self, dataset: Dataset, min_probability: float | None = None) -> list[Prediction]:
         """One prediction for each sample, in order. Genes are matched by name."""
-        if min_probability is not None and self.pipeline.calibration is None:
-            raise DataError(
-                "min_probability needs probabilities, and recipe paper has none. "
-                "Leave it out, or train with recipe auto."
-            )
+        if min_probability is not None:
+            PredictOptions.checked(min_probability=min_probability)
+            if self.pipeline.calibration is None:
+                raise DataError(
+                    "min_probability needs probabilities, and recipe paper has none. "
+                    "Leave it out, or train with recipe auto."
+                )
         values = doubles(self._gene_index.align(dataset))
-        return [
-            prediction
-            for batch in self.pipeline.batches(len(values))
-            for prediction in self._predict(dataset.samples[batch], values[batch], min_probability)
-        ]
+        batches = self.pipeline.batches(len(values))
+        parts = in_parallel(
+            lambda batch: self._predict(dataset.samples[batch], values[batch], min_probability),
+            batches,
+            thread_count(None) if len(batches) > 1 else 1,
+        )
+        return [prediction for part in parts for prediction in part]
 
     def evaluate(self, dataset: Dataset) -> Evaluation:
         """Metrics on a labelled cohort that the model has not seen."""
-        return evaluate(dataset, self.classes, self.predict)
+        dataset, own = dataset.labelled(), set(self.fingerprints)
+        seen = sum(each in own for each in fingerprints(self._gene_index.align(dataset)))
+        return evaluate(dataset, self.classes, self.predict(dataset), seen)
 
     def report(self) -> str:
         """A self-contained HTML page."""
@@ -110,13 +119,18 @@ class Model:
         normalised = self.pipeline.normaliser.apply(values)
         projected = self.pipeline.projection.apply(normalised)
         calls, novelty = self.pipeline.call(*projected), self.novelty.of(*projected)
+
+        def recall(row: int, factor: float) -> int:
+            return int(self.pipeline.classify(values[[row]] * factor).classes[0])
+
         predictions = []
-        for row, traits in enumerate(self.screen.traits(values, normalised)):
-            top, chances = self.classes[calls.classes[row]], calls.by_class(self.classes, row)
-            objection = self.screen.objection(traits, chances[top] if chances else None)
-            if not objection and (factor := self.screen.depth_factor(traits)):
-                at_usual_depth = self.pipeline.classify(values[[row]] * factor).classes[0]
-                objection = None if at_usual_depth == calls.classes[row] else OFF_SCALE
+        for row, traits in enumerate(
+            self.screen.reference.traits(values, normalised, calls.classes)
+        ):
+            call, chances = int(calls.classes[row]), calls.by_class(self.classes, row)
+            top = self.classes[call]
+            probability = chances[top] if chances else None
+            objection = self.screen.objection(traits, call, probability, partial(recall, row))
             reasons = [objection] if objection else []
             if chances and chances[top] < (min_probability or 0):
                 reasons.append(

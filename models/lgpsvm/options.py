@@ -1,8 +1,10 @@
 """Every option, defined once. Routes, flags, the web form and the docs derive from these."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from lgpsvm.errors import DataError
 
 Recipe = Literal["auto", "paper"]
 Kernel = Literal["lgp", "linear", "gaussian", "polynomial"]
@@ -15,6 +17,14 @@ _ONE_LINE = r"^[^\x00-\x1f\x7f]+$"
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def checked(cls, **options: Any) -> Self:
+        try:
+            return cls(**options)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise DataError(f"Option {first['loc'][0]}: {first['msg']}.") from None
 
 
 class ReadOptions(Options):

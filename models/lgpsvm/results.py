@@ -96,13 +96,13 @@ class TrainingResult(Record):
     """With `validation=none`, what needs held-out samples is null or empty."""
 
     folds: int = Field(description="Outer folds: 1 for holdout, 0 without validation.")
-    metrics: Metrics | None
-    per_class: dict[str, ClassMetrics]
-    confusion_matrix: ConfusionMatrix | None
-    baselines: dict[str, Baseline] = Field(description="majority_class and linear_svm.")
-    predictions: list[HeldOutPrediction]
+    metrics: Metrics | None = None
+    per_class: dict[str, ClassMetrics] = {}
+    confusion_matrix: ConfusionMatrix | None = None
+    baselines: dict[str, Baseline] = Field({}, description="majority_class and linear_svm.")
+    predictions: list[HeldOutPrediction] = []
     possible_label_errors: list[HeldOutPrediction] = Field(
-        description="Samples confidently given another class out of fold."
+        [], description="Samples confidently given another class out of fold."
     )
     duplicates: list[list[str]] = Field(description="Sets of near-identical samples.")
     driving_genes: dict[str, list[DrivingGene]]

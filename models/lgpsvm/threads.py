@@ -1,27 +1,24 @@
 """Sharing work between threads without changing its result."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager
+from functools import cache, partial
 from typing import TypeVar
 
-import joblib
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
-class Abandoned(Exception):
-    """Another thread of the same job has failed, so this one's work is no longer wanted."""
-
-
 def thread_count(n_jobs: int | None) -> int:
     """None is every CPU this process may really use; -2 is all but one, as in scikit-learn."""
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
+    import joblib  # slow to import, and a small prediction never needs it
+
     return max(1, int(joblib.cpu_count()) + 1 + (n_jobs or -1))
 
 
@@ -47,33 +44,40 @@ def in_parallel(
         return list(pool.map(work, items))
 
 
-class Progress:
-    """Adds up the progress of tasks on several threads, and stops them all when one fails."""
+class Tasks:
+    """Runs one task for each stage named, adding up their progress. When one fails, all stop."""
 
     def __init__(self, report: Callable[[str, float], None] | None, stages: Sequence[str]) -> None:
         self._report, self._stages = report, stages
         self._done = [0.0] * len(stages)
         self._lock = threading.Lock()
-        self.failure: BaseException | None = None
+        self._stopping = False
 
-    @contextmanager
-    def task(self, number: int) -> Iterator[Callable[[float], None]]:
-        """Gives the function with which task `number` reports the share it has done."""
+    def run(
+        self, work: Callable[[int, Callable[[float], None]], Answer], threads: int
+    ) -> list[Answer]:
+        """`work` gets a task's number, and a function to call with the share that it has done."""
 
-        def advance(share: float) -> None:
-            with self._lock:
-                if self.failure:
-                    raise Abandoned
-                self._done[number] = max(self._done[number], share)
-                unfinished = (s for s, d in zip(self._stages, self._done, strict=True) if d < 1)
-                if self._report:
-                    stage = next(unfinished, self._stages[-1])
-                    self._report(stage, sum(self._done) / len(self._done))
+        def task(number: int) -> Answer:
+            self._advance(number, 0)
+            answer = work(number, partial(self._advance, number))
+            self._advance(number, 1)
+            return answer
 
-        try:
-            advance(0)
-            yield advance
-            advance(1)
-        except BaseException as error:
-            self.failure = self.failure or error
-            raise
+        with ThreadPoolExecutor(threads) as pool:
+            futures = [pool.submit(task, number) for number in range(len(self._stages))]
+            try:
+                for future in as_completed(futures):
+                    future.result()
+            finally:  # also on Ctrl-C, which only this thread hears
+                self._stopping = True
+        return [future.result() for future in futures]
+
+    def _advance(self, number: int, share: float) -> None:
+        with self._lock:
+            if self._stopping:
+                raise CancelledError
+            self._done[number] = max(self._done[number], share)
+            unfinished = (s for s, done in zip(self._stages, self._done, strict=True) if done < 1)
+            if self._report:
+                self._report(next(unfinished, self._stages[-1]), sum(self._done) / len(self._done))

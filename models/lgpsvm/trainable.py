@@ -16,12 +16,7 @@ def check_trainable(
     """The cohort and its class names, or a DataError that says what is in the way."""
     values, labels = dataset.values, dataset.labels
     if not labels:
-        raise DataError(
-            "Training needs labels. Add a label column or a labels file, or read the data with "
-            "labelled=True to leave out unlabelled samples."
-        )
-    if values.shape != (len(dataset.samples), len(dataset.genes)) or len(labels) != len(values):
-        raise DataError("The values need a row for each sample and label, and a column per gene.")
+        raise DataError("Training needs labels. Add a label column or a labels file.")
     names = sorted(set(labels))
     for what, count, most in (
         ("training samples", len(values), limits.samples),
@@ -43,16 +38,13 @@ def check_trainable(
 
 
 def _check_values(dataset: Dataset) -> None:
-    low, high = np.fmin.reduce(dataset.values, axis=1), np.fmax.reduce(dataset.values, axis=1)
-    for unusable, fault in (
-        (np.isnan(low), "has no values"),
-        (np.isinf(low) | np.isinf(high), "has an infinite value"),
-    ):
-        if unusable.any():
-            samples = [dataset.samples[row] for row in np.flatnonzero(unusable)]
-            raise DataError(f"Sample {quote_some(samples)} {fault}. Correct or remove it.")
-    varies = np.fmin.reduce(dataset.values, axis=0) < np.fmax.reduce(dataset.values, axis=0)
-    if not varies.any():
+    low, high = np.fmin.reduce(dataset.values, axis=0), np.fmax.reduce(dataset.values, axis=0)
+    if np.isinf(low).any() or np.isinf(high).any():
+        samples = np.array(dataset.samples)[np.isinf(dataset.values).any(axis=1)].tolist()
+        raise DataError(
+            f"Sample {quote_some(samples)} has an infinite value. Correct or remove it."
+        )
+    if not (low < high).any():
         raise DataError("No gene differs between samples, so there is nothing to learn from.")
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import numba
 import numpy as np
-from pydantic import ValidationError
 
 from lgpsvm.data.dataset import REPEATED_GENES, Dataset
-from lgpsvm.errors import DataError
 from lgpsvm.evaluation.explain import Overview, contributions, driving_genes
+from lgpsvm.evaluation.external import fingerprints
 from lgpsvm.evaluation.validation import HeldOut, OuterFold, outer_splits, run_fold
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
 from lgpsvm.method.cohort import Cohort
@@ -20,7 +19,7 @@ from lgpsvm.method.screen import Screen
 from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
 from lgpsvm.results import TrainingResult
-from lgpsvm.threads import Abandoned, Progress, in_parallel, single_threaded_blas, thread_count
+from lgpsvm.threads import Tasks, single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
 from lgpsvm.version import __version__
 
@@ -40,11 +39,7 @@ def train(
     `options` are the fields of `TrainOptions`. `progress(stage, fraction)` may raise to stop.
     `n_jobs` is the number of threads, and never changes the result.
     """
-    try:
-        settings = TrainOptions(**options)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise DataError(f"Option {first['loc'][0]}: {first['msg']}.") from None
+    settings, dataset = TrainOptions.checked(**options), dataset.labelled()
     with single_threaded_blas():
         cohort, names = check_trainable(dataset, settings, limits)
         fit, folds = _fit_and_validate(cohort, settings, thread_count(n_jobs), progress)
@@ -60,18 +55,14 @@ def _fit_and_validate(
     splits = outer_splits(cohort, options, final_rng.spawn(1)[0])
     rngs = [final_rng, *final_rng.spawn(len(splits))]
     rows = [np.arange(len(cohort.classes)), *(train for train, _ in splits)]
-    progress = Progress(report, ["fitting"] + ["validating"] * len(splits))
+    tasks = Tasks(report, ["fitting"] + ["validating"] * len(splits))
 
-    def run(number: int) -> Any:
-        with progress.task(number) as advance:
-            spare = max(1, threads // len(rows))
-            tuner = Tuner(cohort, rows[number], options, rngs[number], spare, advance)
-            return run_fold(tuner, splits[number - 1][1]) if number else tuner.fit()[0]
+    def run(number: int, advance: Callable[[float], None]) -> Any:
+        spare = max(1, threads // len(rows))
+        tuner = Tuner(cohort, rows[number], options, rngs[number], spare, advance)
+        return run_fold(tuner, splits[number - 1][1]) if number else tuner.fit()[0]
 
-    try:
-        fit, *folds = in_parallel(run, range(len(rows)), threads)
-    except Abandoned:
-        raise progress.failure or Abandoned from None
+    fit, *folds = tasks.run(run, threads)
     return fit, folds
 
 
@@ -85,27 +76,20 @@ def _assemble(
 ) -> Model:
     pipeline, kind = fit.pipeline, fit.pipeline.normaliser.kind
     normalised, stats = cohort.normalised(kind), cohort.stats(kind, np.arange(len(cohort.classes)))
-    projected = fit.scores, fit.norms
     shares = contributions(pipeline, stats)
     influence = shares.sum(axis=0) if shares.any() else np.ones(len(dataset.genes))
-    held_out = HeldOut.gather(folds, cohort, dataset.samples, names) if folds else None
+    held_out = HeldOut.gather(folds, cohort, dataset.samples, names).fields() if folds else {}
     sets, sizes = np.unique(cohort.copies, return_counts=True)
     result = TrainingResult(
         folds=len(folds),
-        metrics=held_out.scorecard.metrics() if held_out else None,
-        per_class=held_out.scorecard.per_class() if held_out else {},
-        confusion_matrix=held_out.scorecard.confusion_matrix() if held_out else None,
-        baselines=held_out.baselines if held_out else {},
-        predictions=held_out.predictions if held_out else [],
-        possible_label_errors=held_out.possible_label_errors() if held_out else [],
         duplicates=[
             [dataset.samples[row] for row in np.flatnonzero(cohort.copies == number)]
             for number in sets[sizes > 1]
         ],
         driving_genes=driving_genes(shares, stats, dataset.genes, names),
         search=fit.search,
+        **held_out,
     )
-    labels = [names[number] for number in cohort.classes]
     return Model(
         genes=list(dataset.genes),
         classes=names,
@@ -122,12 +106,11 @@ def _assemble(
             "numba": numba.__version__,
         },
         result=result,
-        overview=Overview.of(
-            (dataset.samples, labels, dataset.genes), normalised, projected, stats, shares
-        ),
+        fingerprints=fingerprints(cohort.values),
+        overview=Overview.of(dataset, normalised, fit, stats, shares),
         pipeline=pipeline,
         screen=Screen.fit(cohort, kind, influence / influence.sum()),
-        novelty=Novelty.fit(*projected, cohort.classes, cohort.n_classes),
+        novelty=Novelty.fit(fit.scores, fit.norms, cohort.classes, cohort.n_classes),
     )
 
 
@@ -135,6 +118,6 @@ def warm_up() -> None:
     """Compiles, or loads from numba's cache, everything that training and prediction call."""
     values = np.random.default_rng(0).lognormal(size=(9, 120))
     names = [str(number) for number in range(120)]
-    dataset = Dataset(values, names[:9], names, labels=list("abc" * 3))
-    for recipe in ("auto", "paper"):
+    for recipe, n_genes in (("auto", 120), ("auto", 12), ("paper", 120)):
+        dataset = Dataset(values[:, :n_genes], names[:9], names[:n_genes], labels=list("abc" * 3))
         train(dataset, recipe=recipe, particles=2, iterations=2, n_jobs=1).predict(dataset)

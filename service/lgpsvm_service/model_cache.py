@@ -12,7 +12,7 @@ from lgpsvm.model import Model
 from lgpsvm_service.stored_model import load_stored
 from lgpsvm_worker.store import Store
 
-# Names and results take memory that `Model.nbytes` does not count.
+# `Model.nbytes` is only an estimate.
 _MAX_MODELS = 16
 
 

@@ -98,6 +98,11 @@ def test_an_external_cohort_may_lack_a_class_but_not_add_one():
     assert result.confusion_matrix.counts == [[5, 0, 0], [1, 6, 0], [0, 0, 0]]
     assert result.metrics.balanced_accuracy.value == pytest.approx((1 + 6 / 7) / 2)
     assert result.per_class["C"].sensitivity is None
+    assert not result.dataset.notes
+    assert (
+        "36 of the samples were in the training"
+        in model.evaluate(simulated.cohort()).dataset.notes[0]
+    )
     with pytest.raises(lgpsvm.DataError, match="no class 'Z'"):
         model.evaluate(replace(external, labels=["Z"] * 12))
 

@@ -49,6 +49,21 @@ def test_copies_are_found_through_noise_and_a_change_of_unit():
     assert list(groups[36:]) == list(groups[:3]) and len(set(groups)) == 36
 
 
+@pytest.mark.parametrize("copies, noise, genes", [(2, 0.25, 200), (12, 0.05, 200), (2, 0.001, 15)])
+def test_technical_replicates_are_grouped(copies, noise, genes):
+    rng, own = np.random.default_rng(0), np.repeat(np.arange(20), copies)
+    logs = rng.normal(7, 2, genes) + rng.normal(0, 0.8, (20, genes))[own]
+    links = duplicate_links(logs + rng.normal(0, noise, logs.shape), own % 2)
+    groups = connect(len(own), links)
+    assert ((groups[:, None] == groups) == (own[:, None] == own)).all()
+
+
+def test_a_small_homogeneous_class_is_not_taken_for_copies():
+    rng, classes = np.random.default_rng(0), np.repeat([0, 1], [40, 4])
+    logs = rng.normal(7, 2, 500) + rng.normal(size=(44, 500)) * np.array([[1], [0.3]])[classes]
+    assert duplicate_links(logs, classes) == []
+
+
 def test_tight_classes_are_not_taken_for_copies():
     dataset = simulated.cohort((5, 5, 5), genes=30, effect=30)
     assert duplicate_links(dataset.values, np.repeat([0, 1, 2], 5)) == []

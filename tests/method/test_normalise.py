@@ -28,7 +28,8 @@ def test_raw_values_are_told_from_logged_ones():
     raw, rows = simulated.cohort().values, np.arange(36)
     assert candidates(raw, rows) == candidates(raw - 50, rows) == ["ranks", "depth_log"]
     assert candidates(np.log2(raw), rows) == candidates(np.log2(raw) - 7, rows) == ["ranks", "none"]
-    assert candidates(raw[:, :60], rows) == ["log"]
+    assert candidates(raw[:, :60], rows) == ["depth_log"]
+    assert candidates(raw[:, :9], rows) == ["log"]
 
 
 def test_the_inner_folds_give_up_ranks_when_the_signal_is_in_a_samples_level():

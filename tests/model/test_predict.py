@@ -69,6 +69,29 @@ def test_a_small_panel_withholds_another_unit():
     assert all("another scale" in each.reasons[0] for each in model.predict(logged))
 
 
+def test_a_small_panel_ignores_depth():
+    model = simulated.train(simulated.cohort(genes=30), validation="none")
+    fresh = simulated.cohort(genes=30, seed=1)
+    deeper = replace(fresh, values=10 * fresh.values)
+    assert [each.label for each in model.predict(deeper)] == fresh.labels
+
+
+def test_a_minority_class_of_log_ratios_gets_its_calls():
+    own, fresh = (simulated.cohort((45, 12), seed=seed) for seed in (0, 1))
+    centre = np.median(np.log2(own.values), axis=0)
+    model = simulated.train(replace(own, values=np.log2(own.values) - centre), validation="none")
+    predictions = model.predict(replace(fresh, values=np.log2(fresh.values) - centre))
+    assert [each.label for each in predictions] == fresh.labels
+
+
+def test_samples_as_sparse_as_the_training_data_get_their_calls():
+    own, fresh = (simulated.cohort((25, 25), genes=400, seed=seed) for seed in (0, 1))
+    for dataset, seed in ((own, 2), (fresh, 3)):
+        dataset.values[np.random.default_rng(seed).random((50, 400)) < 0.5] = np.nan
+    predictions = simulated.train(own, validation="none").predict(fresh)
+    assert sum(each.label is None for each in predictions) <= 3
+
+
 def test_coverage_follows_the_genes_influence(model):
     bystanders, markers = model.predict(without(range(100, 140))), model.predict(without(range(24)))
     assert [each.label for each in bystanders] == FRESH.labels

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tests import simulated
@@ -67,6 +68,15 @@ def test_gaps_constant_genes_and_the_smallest_classes_are_no_obstacle():
         assert [each.label for each in model.predict(dataset)] == dataset.labels
 
 
+def test_a_dataset_takes_a_data_frame_and_refuses_names_that_do_not_fit():
+    frame = pd.DataFrame(simulated.cohort((9, 9)).values)
+    model = simulated.train(lgpsvm.Dataset(frame, frame.index, frame.columns, frame.index // 9))
+    assert (model.classes, model.genes[:2]) == (["0", "1"], ["0", "1"])
+    for short in ({"genes": ["G0"]}, {"groups": ["p"]}):
+        with pytest.raises(lgpsvm.DataError, match="need a row for each"):
+            replace(simulated.cohort(), **short)
+
+
 def with_row(dataset, value):
     dataset.values[4] = value
     return dataset
@@ -80,7 +90,6 @@ def with_row(dataset, value):
         (simulated.cohort((9, 2)), {}, "Class 'B' has too few"),
         (simulated.cohort((9, 1)), {"validation": "none"}, "Class 'B' has too few"),
         (replace(simulated.cohort((3, 3)), groups=list("uvwxxy")), {}, "'B'.*one group once"),
-        (with_row(simulated.cohort(), np.nan), {}, "'s4' has no values"),
         (with_row(simulated.cohort(), np.inf), {}, "'s4' has an infinite"),
         (replace(simulated.cohort(), values=np.ones((36, 200))), {}, "No gene differs"),
         (simulated.cohort(), {"limits": Limits(samples=35)}, "36 training samples"),

@@ -54,6 +54,7 @@ def made_up_model(samples, classes):
         classes=names,
         options=TrainOptions(),
         dataset=DatasetSummary(samples=samples, genes=20_000, classes=sizes, notes=[]),
+        grouped=False,
         source={},
         checksum="0" * 64,
         versions={"lgpsvm": "1"},

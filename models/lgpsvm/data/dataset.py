@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -32,8 +33,8 @@ class Dataset:
 
     def labelled(self) -> "Dataset":
         """Without the samples that lack a label or all their values, which the notes then count."""
-        if not self.labels or len(self.labels) != len(self.values):
-            return self  # whoever needs labels says what is wrong with these
+        if not self.labels:
+            return self  # whoever needs labels says so
         if not any(self.labels):
             raise DataError("No sample has a label. Fill in the labels, or choose another column.")
         has_label = np.array([label != "" for label in self.labels])
@@ -55,6 +56,22 @@ class Dataset:
             + _left_out_note("values", list(compress(self.samples, has_label & ~keep)))
             + missing_note(int(missing[keep].sum())),
         )
+
+    def __post_init__(self) -> None:
+        """Takes any array-like values and names, such as a data frame and its index."""
+        object.__setattr__(self, "values", np.asarray(self.values, np.float64))
+        for name in ("samples", "genes", "labels", "groups"):
+            names = getattr(self, name)
+            # Genes are many, and a list of them that starts with text is taken at its word.
+            is_text = name == "genes" and type(names) is list and names and type(names[0]) is str
+            if names is not None and not is_text:
+                object.__setattr__(self, name, [_text(each) for each in names])
+        rows = {len(each) for each in (self.samples, self.labels, self.groups) if each is not None}
+        if len(rows) > 1 or self.values.shape != (len(self.samples), len(self.genes)):
+            raise DataError(
+                f"The values have shape {self.values.shape}, but need a row for each sample, label "
+                f"and group and a column for each of the {len(self.genes):,} genes."
+            )
 
     def summary(self) -> DatasetSummary:
         return DatasetSummary(
@@ -84,3 +101,8 @@ def _left_out_note(lack: str, samples: list[str]) -> list[str]:
         return [f"1 sample has no {lack} and is left out: {quote_some(samples)}."]
     counted = f"{len(samples):,} samples have no {lack}"
     return [f"{counted} and are left out: {quote_some(samples, 3)}."] if samples else []
+
+
+def _text(name: object) -> str:
+    is_missing = name is None or (isinstance(name, float) and math.isnan(name))
+    return "" if is_missing else str(name)

@@ -106,4 +106,4 @@ def _values(samples: Sequence[SampleRecord], genes: list[str]) -> Floats:
 
 
 def _floats(cells: Sequence[float | None]) -> Floats:
-    return np.fromiter(cells, float, len(cells))  # None becomes NaN
+    return np.asarray(cells, float)  # None becomes NaN

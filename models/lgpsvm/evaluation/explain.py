@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from lgpsvm.arrays import Floats
+from lgpsvm.data.dataset import Dataset
 from lgpsvm.method.genes import GeneStats
 from lgpsvm.method.pipeline import Pipeline
+from lgpsvm.method.recipes import Fit
 from lgpsvm.results import DrivingGene
 
 _GENES_PER_CLASS = 20
@@ -66,26 +68,19 @@ class Overview:
 
     @classmethod
     def of(
-        cls,
-        names: tuple[list[str], list[str], list[str]],
-        normalised: Floats,
-        projected: tuple[Floats, Floats],
-        stats: GeneStats,
-        shares: Floats,
+        cls, dataset: Dataset, normalised: Floats, fit: Fit, stats: GeneStats, shares: Floats
     ) -> Self:
-        """`names` are the samples, their labels and the genes."""
-        (samples, labels, genes), (scores, norms) = names, projected
+        scores = fit.scores
         plane = np.pad(scores[:, :2], ((0, 0), (0, 2 - scores[:, :2].shape[1])))
-        explained = (plane**2).sum(axis=0) / max(norms.sum(), 1e-300)
+        explained = (plane**2).sum(axis=0) / max(fit.norms.sum(), 1e-300)
         each = max(1, _HEAT_MAP_GENES // len(shares))
         # Genes that are up in a class come first, so that the map shows blocks on its diagonal.
         marks = np.where(stats.contrasts > 0, shares, shares * 1e-9)
         shown = list(dict.fromkeys(gene for row in marks for gene in _largest(row, each)))
         spread = np.sqrt(np.maximum(stats.variance[shown], 1e-300))
         heat = np.nan_to_num((normalised[:, shown] - stats.mean[shown]) / spread).T
-        return cls(
-            samples, labels, plane, explained, [genes[g] for g in shown], heat.astype(np.float32)
-        )
+        genes, labels = [dataset.genes[gene] for gene in shown], list(dataset.labels or [])
+        return cls(list(dataset.samples), labels, plane, explained, genes, heat.astype(np.float32))
 
 
 def _largest(shares: Floats, count: int) -> list[int]:

@@ -1,7 +1,7 @@
 """Reruns the whole procedure inside outer folds, and gathers what the held-out samples got."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def run_fold(tuner: Tuner, test: Ints) -> OuterFold:
     majority = np.bincount(tuner.cohort.classes[tuner.rows]).argmax()
     # The model and its baseline differ only in the SVM.
     model, linear = fits[0].pipeline, fits[-1].pipeline
-    projected = model.projection.apply(model.normaliser.apply(values))
+    projected = model.embed(values)
     baselines = {
         "majority_class": np.full(len(test), majority),
         "linear_svm": linear.call(*projected).classes,
@@ -83,7 +83,20 @@ class HeldOut:
         ]
         return cls(scorecard, baselines, [predictions[place] for place in np.argsort(rows)])
 
-    def possible_label_errors(self) -> list[HeldOutPrediction]:
+    def fields(self) -> dict[str, Any]:
+        """Its part of a `TrainingResult`."""
+        metrics = self.scorecard.metrics()
+        beats_chance = metrics.balanced_accuracy.low > 1 / len(self.scorecard.names)
+        return {
+            "metrics": metrics,
+            "per_class": self.scorecard.per_class(),
+            "confusion_matrix": self.scorecard.confusion_matrix(),
+            "baselines": self.baselines,
+            "predictions": self.predictions,
+            "possible_label_errors": self._suspects() if beats_chance else [],
+        }
+
+    def _suspects(self) -> list[HeldOutPrediction]:
         """Another class is nine times as likely as the label. The least likely label first."""
 
         def label_share(each: HeldOutPrediction) -> float:

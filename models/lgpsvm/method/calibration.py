@@ -9,6 +9,7 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints
 
 _DOUBT = 0.3  # samples' worth of label noise: without it, perfect folds would claim certainty
+_USUAL_SLOPE = 10.0  # a normal prior's scale, so that a few lucky samples cannot claim much
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -41,11 +42,12 @@ class Calibration:
         decisions, classes = decisions[some], classes[some]
         doubt = _DOUBT / len(classes)
         targets = (1 - doubt) * np.eye(n_classes)[classes] + doubt / n_classes
-        targets /= np.bincount(classes)[classes, None]
+        targets *= len(classes) / n_classes / np.bincount(classes)[classes, None]
 
         def loss(log_slope: float) -> float:
-            probabilities = cls(offsets, np.exp(log_slope)).probabilities(decisions)
-            return -float(np.vdot(targets, np.log(probabilities)))
+            slope = float(np.exp(log_slope))
+            fit = np.vdot(targets, np.log(cls(offsets, slope).probabilities(decisions)))
+            return (slope / _USUAL_SLOPE) ** 2 / 2 - float(fit)
 
         best = minimize_scalar(loss, bounds=(-4, 5), method="bounded", options={"xatol": 0.02})
         return cls(offsets, float(np.exp(best.x)))

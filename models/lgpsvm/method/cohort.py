@@ -28,7 +28,8 @@ class Cohort:
         values = doubles(values)
         links = duplicate_links(values, classes)
         copies = connect(len(values), links)
-        groups = connect(len(values), links + same_key_links(patients or []))
+        named = [patient or row for row, patient in enumerate(patients or [])]
+        groups = connect(len(values), links + same_key_links(named))
         return cls(values, classes, int(classes.max()) + 1, copies, groups)
 
     def normalised(self, kind: Kind) -> Floats:

@@ -18,7 +18,8 @@ DESCRIPTIONS: dict[Kind, str] = {
     "none": "values were used as given",
 }
 
-_WIDE = 100  # with fewer genes, a sample's own spread is signal rather than a property of the assay
+# With fewer genes, a sample's ranks are too coarse, or its total is signal rather than depth.
+_GENES_FOR_RANKS, _GENES_FOR_DEPTH = 100, 10
 _COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
 _LARGEST = 1e30  # keeps any input inside float32
 _CELLS_AT_ONCE = 1 << 18
@@ -26,19 +27,20 @@ _CELLS_AT_ONCE = 1 << 18
 
 def candidates(values: Floats, rows: Ints) -> list[Kind]:
     """The kinds worth trying on these training rows, the preferred one first."""
-    n_genes = values.shape[1]
-    some = values[rows[:: len(rows) // 50 + 1], :: n_genes // 2000 + 1]
-    unlogged = _is_unlogged(some[~np.isnan(some)])
-    if n_genes < _WIDE:
-        return ["log" if unlogged else "none"]
-    return ["ranks", "depth_log" if unlogged else "none"]
+    n_genes, unlogged = values.shape[1], is_unlogged(values, rows)
+    if n_genes >= _GENES_FOR_RANKS:
+        return ["ranks", "depth_log" if unlogged else "none"]
+    if not unlogged:
+        return ["none"]
+    return ["depth_log" if n_genes >= _GENES_FOR_DEPTH else "log"]
 
 
-def _is_unlogged(values: Floats) -> bool:
+def is_unlogged(values: Floats, rows: Ints) -> bool:
     """Intensities, counts and ratios have a long right tail, which a log removes."""
-    if not len(values):
+    some = values[rows[:: len(rows) // 50 + 1], :: values.shape[1] // 2000 + 1]
+    if not len(known := some[~np.isnan(some)]):
         return False
-    low, middle, high = np.percentile(values, [1, 50, 99])
+    low, middle, high = np.percentile(known, [1, 50, 99])
     return bool(middle >= 0 and high > 4 * middle and high - middle > 3 * (middle - low))
 
 

@@ -70,6 +70,7 @@ class Pca:
         """Keeps the fewest components that hold `share` of the variance, and at most `most`."""
         rows, n = np.concatenate([train, test]), len(train)
         blocks = _blocks(values, rows, stats.mean, scale)
+        scores: Floats
         if values.shape[1] < n:
             scaled = doubles(np.hstack(list(blocks)))
             variances, axes = _components(scaled[:n].T @ scaled[:n], share, most)
@@ -97,11 +98,10 @@ def _components(matrix: Floats, share: float, most: int | None) -> tuple[Floats,
     total = float(np.trace(matrix, dtype=np.float64))
     if total <= 0:
         return np.ones(1), np.zeros((len(matrix), 1))
-    variances, axes = (
-        _leading(matrix, most)
-        if most and len(matrix) > 3 * most
-        else np.linalg.eigh(doubles(matrix))
-    )
+    if most and len(matrix) > 3 * most:
+        variances, axes = _leading(matrix, most)
+    else:
+        variances, axes = np.linalg.eigh(doubles(matrix))
     variances, axes = variances[::-1][:most], axes[:, ::-1]
     kept = int(np.searchsorted(np.cumsum(variances), share * total, side="right")) + 1
     kept = min(kept, len(variances))

@@ -49,13 +49,13 @@ class Pipeline:
 
     def classify(self, values: Floats) -> Calls:
         values = doubles(values)
-        parts = [
-            self.call(*self.projection.apply(self.normaliser.apply(values[batch])))
-            for batch in self.batches(len(values))
-        ]
+        parts = [self.call(*self.embed(values[batch])) for batch in self.batches(len(values))]
         chances = [part.probabilities for part in parts if part.probabilities is not None]
         classes = np.concatenate([part.classes for part in parts])
         return Calls(classes, np.concatenate(chances) if chances else None)
+
+    def embed(self, values: Floats) -> tuple[Floats, Floats]:
+        return self.projection.apply(self.normaliser.apply(values))
 
     def call(self, scores: Floats, norms: Floats) -> Calls:
         decisions = self.svm.decide(_svm_input(self.recipe, scores, norms))

@@ -1,0 +1,67 @@
+"""Default jobs on large simulated cohorts with five overlapping classes. Linux only."""
+
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import cohorts
+from benchmarks.serving_tools import print_header, print_row, seconds, warm_service
+
+SIZES = [(200, 20_000), (2_000, 20_000), (2_000, 60_000)]
+
+
+def write_cohort(path, n_samples, n_genes):
+    """Log values with ten shared factors. Each class shifts some 200 genes a little."""
+    rng = np.random.default_rng(0)
+    shifts = rng.normal(0, 0.3, (5, n_genes)) * (rng.random((5, n_genes)) < 200 / n_genes)
+    means, factors = rng.normal(7, 2, n_genes) + shifts, rng.normal(0, 0.15, (10, n_genes))
+    line = "s%d,%s" + ",%.3f" * n_genes + "\n"
+    with path.open("w") as file:
+        print("sample,label", *(f"G{gene}" for gene in range(n_genes)), sep=",", file=file)
+        for row in range(n_samples):
+            values = means[row % 5] + rng.normal(size=10) @ factors + rng.normal(size=n_genes)
+            file.write(line % (row, "ABCDE"[row % 5], *values.tolist()))
+
+
+def watch_memory(server, done, peaks):
+    """Samples the memory of the service and all its processes, counting shared pages once."""
+    while not done.wait(0.1):
+        with suppress(psutil.Error):
+            peaks.append(sum(process.memory_full_info().pss for process in server.family()))
+
+
+def measure(path):
+    jobs, peaks, done = [], [], threading.Event()
+    with warm_service() as server:
+        watcher = threading.Thread(target=watch_memory, args=(server, done, peaks))
+        watcher.start()
+        try:
+            elapsed = seconds(lambda: jobs.append(server.train(path)))
+        finally:
+            done.set()
+            watcher.join()
+    return elapsed, max(peaks), jobs[0]["result"]["metrics"]["balanced_accuracy"]["value"]
+
+
+def main():
+    cohorts.parser(__doc__).parse_args()
+    print_header("Cohort", "Seconds", "Peak, whole service", "Peak / matrix", "Balanced accuracy")
+    for n_samples, n_genes in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            write_cohort(path := Path(folder, "cohort.csv"), n_samples, n_genes)
+            elapsed, peak, accuracy = measure(path)
+        print_row(
+            f"{n_samples:,} x {n_genes:,}",
+            f"{elapsed:.1f}",
+            f"{peak / 1e9:.2f} GB",
+            f"{peak / (8 * n_samples * n_genes):.1f}",
+            f"{accuracy:.2f}",
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -34,8 +34,9 @@ def test_a_saved_model_comes_back_whole(model, path):
     assert joblib.load(path)["version"] == 1
 
 
-@pytest.mark.parametrize("name", ["model", "paper"])
+@pytest.mark.parametrize("name", ["auto", "paper"])
 def test_format_1_predicts_as_it_always_has(name):
+    """The first release wrote these files. They must open in every later one: never remake them."""
     expected = json.loads((FORMAT_1 / f"{name}.json").read_text())
     model = lgpsvm.load_model(FORMAT_1 / f"{name}.joblib")
     predictions = model.predict(lgpsvm.read_dataset(FORMAT_1 / "samples.csv"))

@@ -2,12 +2,7 @@
 
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    RootModel,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
 from lgpsvm.options import Options, PredictOptions, ReadOptions, TrainOptions
 from lgpsvm.results import Prediction, Record, TrainingResult
@@ -35,8 +30,13 @@ def only(kind: type[OptionsT], fields: Options) -> OptionsT:
     return kind(**fields.model_dump(include=set(kind.model_fields)))
 
 
+def _spell_boolean(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
 # Entrez ids and class codes often come as numbers.
 _Name = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
+_Label = Annotated[_Name, BeforeValidator(_spell_boolean)]
 _Value = Annotated[float, Field(strict=True, allow_inf_nan=False)] | None
 _Values = Annotated[
     Annotated[list[_Value], Field(fail_fast=True)]
@@ -54,7 +54,7 @@ class Sample(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     id: _Name | None = None
-    label: _Name | None = Field(None, description="The sample's class.")
+    label: _Label | None = Field(None, description="The sample's class.")
     group: _Name | None = Field(None, description="The patient. Their samples stay in one fold.")
     values: _Values = Field(
         description="A list in the order of `genes`, or an object from gene to value. "

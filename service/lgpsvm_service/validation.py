@@ -49,6 +49,15 @@ def not_json(reason: str) -> DataError:
     )
 
 
+def repeated_key(key: object, place: Place = ()) -> DataError:
+    remedy = "Send it once"
+    if "values" in place:
+        remedy += (
+            ", or send genes and lists of values, where a repeated gene takes its largest value"
+        )
+    return DataError(f"{_spell(place) or 'The body'}: the key {quote(key)} is repeated. {remedy}.")
+
+
 def unknown_option(name: object, known: Sequence[str]) -> DataError:
     remedy = f"The options here are {', '.join(known)}." if known else "This route takes none."
     return DataError(f"Unknown option {quote(name)}. {remedy}")

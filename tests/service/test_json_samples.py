@@ -7,9 +7,8 @@ import pytest
 from tests.service.cohort import mutations
 
 from lgpsvm.errors import DataError
+from lgpsvm_service.intake import json_samples
 from lgpsvm_service.intake.json_samples import parse_body
-from lgpsvm_service.schemas import JsonBody
-from lgpsvm_service.validation import validate_json
 
 NUMBERS = [0, -3, 2**63, 5e-324, 1.7e308, *np.random.default_rng(0).lognormal(0, 9, 5).tolist()]
 BODY = {
@@ -28,20 +27,21 @@ ODD = [
 ]
 
 
-def outcome(parse, text):
+def outcome(text):
     try:
-        body = parse(text)
+        body = parse_body(text)
     except DataError as error:
         return str(error)
     samples = [(each.id, each.label, each.group, list(each.values)) for each in body.samples]
     return body.genes, samples, body.model_extra
 
 
-def test_both_parsers_give_the_same_samples_or_the_same_error():
+def test_both_parsers_give_the_same_samples_or_the_same_error(monkeypatch):
     whole = json.dumps(BODY, ensure_ascii=False).encode()
-    for text in (whole, *ODD, *mutations(whole, 3000)):
-        expected = outcome(lambda text: validate_json(JsonBody, text), text)
-        assert outcome(parse_body, text) == expected, text
+    quick = {text: outcome(text) for text in (whole, *ODD, *mutations(whole, 3000))}
+    monkeypatch.setattr(json_samples, "_parser", None)
+    for text, found in quick.items():
+        assert found == outcome(text), text
 
 
 def test_plain_lists_take_the_quick_way_and_outlive_the_next_parse():

@@ -43,6 +43,7 @@ def test_every_json_form_gives_the_file_s_answer(http, model, expected, streamed
         sample | {"values": dict(zip(NEW.genes[::-1], sample["values"][::-1], strict=True))}
         for sample in named["samples"]
     ]
+    by_gene[0]["values"]["chr1:100"] = 1  # A colon is no sign of a repeated key.
     for body in (named, in_model_order, {"samples": by_gene, "model": model}):
         assert calls(post_json(http, json.dumps(body), streamed=streamed)) == expected
     with_mark = codecs.BOM_UTF8 + json.dumps(named).encode()
@@ -99,6 +100,10 @@ def test_min_probability_withholds(http, model):
         ('{"samples": [{"values": [1]}], "orientation": "genes_in_rows"}', "is for files"),
         ('{"samples": [{"values": [1]}], "model": "another"}', "two different values"),
         ('{"samples": [{"values": [1, 2]}]}', "60"),
+        ('{"samples": [{"values": {"GENE1": 1, "GENE1": 2}}]}', "[0].values: the key 'GENE1'"),
+        ('{"samples": [{"values": [1], "id": "a", "id": "b"}]}', "samples[0]: the key 'id'"),
+        ('{"samples": [{"values": [1]}], "samples": [{"values": [2]}]}', "the key 'samples'"),
+        ('{"samples": [{"values": [1]}], "model": "a", "mode\\u006c": "b"}', "is repeated"),
         ('{"samples": [{"values": {"ENSG00000141510": 1}}]}', "ENSG00000141510"),
     ],
     ids=lambda value: str(value)[:40],
@@ -139,6 +144,20 @@ def test_inspect_describes_the_data(http):
         assert (seen["samples"], seen["genes"], seen["label_column"]) == (6, 60, "label")
         assert seen["classes"] == {"type0": 2, "type1": 2, "type2": 2}
     assert http.post("/inspect", files=NEW.files(labelled=False)).json()["classes"] == {}
+
+
+def test_inspect_counts_unlabelled_samples_in_json_as_in_a_file(http):
+    data = cohort(6)
+    data.labels[0] = ""
+    from_file = http.post("/inspect", files=data.files()).json()
+    assert (from_file["samples"], from_file["unlabelled"]) == (5, 1)
+    assert http.post("/inspect", json=data.json()).json() == from_file | {"format": "JSON"}
+
+
+def test_labels_can_be_booleans(http):
+    data = cohort(3)
+    data.labels = [True, False, True]
+    assert http.post("/inspect", json=data.json()).json()["classes"] == {"false": 1, "true": 2}
 
 
 def test_a_model_s_detail_and_downloads_agree_with_its_job(http, job, model, expected, tmp_path):

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import IO, Any
 
 import msgspec
@@ -20,7 +21,7 @@ from lgpsvm.limits import Limits
 from lgpsvm.options import Options
 from lgpsvm_service.intake.json_samples import parse_sample
 from lgpsvm_service.schemas import Genes, JsonBody, Sample
-from lgpsvm_service.validation import Place, not_json, unknown_option, validate_json
+from lgpsvm_service.validation import Place, not_json, repeated_key, unknown_option, validate_json
 
 BODY = "body"
 """The name under which a JSON body is passed among a request's files."""
@@ -34,7 +35,10 @@ def large_options(kind: type[Options], *, files: Mapping[str, IO[bytes]]) -> dic
     """The options' values, still to be checked."""
     options = {}
     with _explained():
-        for name, raw in _outline(files[BODY], kind).items():
+        text = _mapped(files[BODY])
+        parts = _outline(text, kind)
+        _refuse_repeated_parts(text, parts)
+        for name, raw in parts.items():
             if name not in _DATA_KEYS:
                 if len(raw) > _MAX_OPTION_BYTES:
                     raise DataError(f"{name}: the value is too long.")
@@ -74,7 +78,7 @@ def large_samples(
 ) -> tuple[list[str] | None, list[LazySample]]:
     """The genes and the samples. Every part is measured before it is built."""
     with _explained():
-        parts = _outline(file, kind)
+        parts = _outline(_mapped(file), kind)
     genes = None
     if "genes" in parts:
         _check_length(parts["genes"], "genes", limits)
@@ -92,12 +96,14 @@ def large_samples(
     return genes, samples
 
 
-def _outline(file: IO[bytes], kind: type[Options]) -> dict[str, msgspec.Raw]:
+def _mapped(file: IO[bytes]) -> memoryview:
     if not file.seek(0, 2):
         raise not_json("it is empty")
     text = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    if bytes(text[:3]) == codecs.BOM_UTF8:
-        text = text[3:]
+    return text[3:] if bytes(text[:3]) == codecs.BOM_UTF8 else text
+
+
+def _outline(text: memoryview, kind: type[Options]) -> dict[str, msgspec.Raw]:
     keys = [(name, msgspec.Raw, msgspec.Raw()) for name in (*_DATA_KEYS, *kind.model_fields)]
     outline = msgspec.defstruct("Outline", keys, forbid_unknown_fields=True)
     try:
@@ -107,6 +113,16 @@ def _outline(file: IO[bytes], kind: type[Options]) -> dict[str, msgspec.Raw]:
             raise unknown_option(unknown[1], list(kind.model_fields)) from None
         raise not_json("expected an object") from None
     return {name: raw for name, raw in parts.items() if len(raw)}
+
+
+def _refuse_repeated_parts(text: memoryview, parts: Mapping[str, msgspec.Raw]) -> None:
+    """The outline keeps a repeated key's last value, which leaves a colon unaccounted for."""
+    if _count(text, ":") == sum(1 + _count(raw, ":") for raw in parts.values()):
+        return
+    for name in parts:
+        if any(islice(re.finditer(rf'"{name}"\s*:'.encode(), text), 1, None)):
+            raise repeated_key(name)
+    raise DataError("The body: a key is repeated. Send each once.")  # It is spelt with escapes.
 
 
 class _AnyObject(msgspec.Struct, gc=False):
@@ -138,7 +154,7 @@ def _too_many_features(place: str, limits: Limits) -> LimitError:
     return LimitError(f"{place} has over {limits.features:,} features. Send fewer genes.")
 
 
-def _count(raw: msgspec.Raw, character: str) -> int:
+def _count(raw: msgspec.Raw | memoryview, character: str) -> int:
     text = np.frombuffer(raw, np.uint8)
     chunks = (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
     return sum(int(np.count_nonzero(chunk == ord(character))) for chunk in chunks)

@@ -6,11 +6,12 @@ go straight from text to doubles through simdjson. For one thread only.
 """
 
 import codecs
+import json
 from contextlib import suppress
 from typing import Any
 
 from lgpsvm_service.schemas import JsonBody, Sample
-from lgpsvm_service.validation import Place, validate_json
+from lgpsvm_service.validation import Place, repeated_key, validate_json
 
 try:
     import simdjson
@@ -31,14 +32,40 @@ def parse_body(text: bytes) -> JsonBody:
         samples = [_plain_sample(sample) for sample in document["samples"]]
         if _lists_in(text) == 1 + len(samples) + isinstance(fields.get("genes"), list):
             return JsonBody.model_validate(fields | {"samples": samples})
-    return validate_json(JsonBody, text)
+    body = validate_json(JsonBody, text)
+    _refuse_repeats(text, len(body.model_fields_set) + sum(map(_keys_in, body.samples)), ())
+    return body
 
 
 def parse_sample(text: bytes, place: Place) -> Sample:
     if _lists_in(text) == 1:
         with suppress(*_NOT_PLAIN):
             return _plain_sample(_parse(text))
-    return validate_json(Sample, text, place)
+    sample = validate_json(Sample, text, place)
+    _refuse_repeats(text, _keys_in(sample), place)
+    return sample
+
+
+def _keys_in(sample: Sample) -> int:
+    genes = len(sample.values) if isinstance(sample.values, dict) else 0
+    return len(sample.model_fields_set) + genes
+
+
+def _refuse_repeats(text: bytes, keys_kept: int, place: Place) -> None:
+    """Pydantic keeps a repeated key's last value. Every key has a colon, so a loss shows."""
+    if text.count(b":") > keys_kept:
+        _check_keys(json.loads(text, object_pairs_hook=tuple, parse_int=str), place)
+
+
+def _check_keys(node: Any, place: Place) -> None:
+    """An object is a tuple of its pairs here."""
+    seen = set()
+    for key, value in node if isinstance(node, tuple) else enumerate(node):
+        if key in seen:
+            raise repeated_key(key, place)
+        seen.add(key)
+        if isinstance(value, tuple) or (key == "samples" and isinstance(value, list)):
+            _check_keys(value, [*place, key])
 
 
 def _parse(text: bytes) -> Any:

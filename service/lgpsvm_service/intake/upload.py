@@ -37,14 +37,15 @@ class Upload:
     def inspect(self, files: Files) -> Inspection:
         if BODY not in files:
             return inspect_dataset(**self._arguments(files))
-        dataset = self.read(files, labelled=None)
+        sent = self.read(files, labelled=None)
+        dataset = sent.labelled()
         return Inspection(
             **dataset.summary().model_dump(),
             format="JSON",
             orientation="samples_in_rows",
             label_column="label" if dataset.labels else None,
             label_candidates=["label"] if dataset.labels else [],
-            unlabelled=0,
+            unlabelled=len(sent.samples) - len(dataset.samples),
             first_samples=dataset.samples[:_FIRST],
             first_genes=dataset.genes[:_FIRST],
         )

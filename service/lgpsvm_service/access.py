@@ -28,7 +28,8 @@ def is_loopback(host: str) -> bool:
 
 def check_key(path: str, headers: Headers, key: bytes) -> None:
     scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-    if not (is_open(path) or (scheme.lower() == b"bearer" and hmac.compare_digest(token, key))):
+    has_key = scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), key)
+    if not (has_key or is_open(path)):
         raise HTTPException(
             401,
             "The API key is missing or wrong. Send it in the header Authorization: Bearer KEY.",

@@ -7,6 +7,8 @@ from tests import servers
 from tests.service.checks import detail, lgpsvm
 from tests.service.cohort import QUICK, cohort
 
+from lgpsvm_worker.settings import Settings
+
 
 @pytest.fixture(scope="module")
 def keyed(tmp_path_factory):
@@ -31,6 +33,11 @@ def test_every_route_with_data_needs_the_key(keyed):
         assert stranger.get("/health").json()["auth_required"] is True
         assert stranger.get("/").is_success
         assert stranger.get("/static/%2E%2E/app.py").status_code == 404
+
+
+def test_space_around_the_key_is_no_part_of_it(keyed):
+    assert keyed.http.get("/jobs", headers={"Authorization": "bearer  open sesame"}).is_success
+    assert Settings(api_key="open sesame\r\n").api_key.get_secret_value() == "open sesame"
 
 
 def test_the_key_is_checked_before_the_body_is_read(keyed):

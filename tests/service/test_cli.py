@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -46,6 +47,25 @@ def test_train_predict_evaluate_and_inspect(run, tmp_path):
     assert json.loads(run("inspect new.csv").out)["samples"] == 6
 
 
+def test_data_can_come_through_a_pipe(run, monkeypatch):
+    expected = run("inspect new.csv").out
+    content = cohort(6, seed=1).csv()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert run("inspect -").out == expected
+    reading, writing = os.pipe()
+    os.write(writing, content)
+    os.close(writing)
+    assert run(f"inspect /dev/fd/{reading}").out == expected
+    os.close(reading)
+
+
+def test_a_file_name_that_is_not_utf8_does_not_cost_the_model(run, tmp_path):
+    name = os.fsdecode(b"caf\xe9.csv")
+    (tmp_path / "train.csv").rename(name)
+    run(f"train {name} -o m.joblib --report r.html --validation none --particles 2")
+    assert load_model("m.joblib").classes == ["type0", "type1", "type2"]
+
+
 def test_example_writes_two_files_and_overwrites_nothing_else(run, tmp_path):
     run("example demo")
     assert json.loads(run("inspect demo/train.csv.gz").out)["samples"] == 63
@@ -88,6 +108,7 @@ def test_a_failure_is_one_message_and_changes_no_file(run, tmp_path, line, words
         ("serve --port 0", {"max_samples": "many"}, "LGPSVM_MAX_SAMPLES"),
         ("serve --port 0", {"database_url": "mysql://user:secret@localhost"}, "postgresql://"),
         ("serve --port 0", {"data_dir": "train.csv"}, "LGPSVM_DATA_DIR"),
+        ("serve --port 0", {"api_key": " "}, "LGPSVM_API_KEY"),
         ("serve --port 70000", {}, "--port"),
         ("worker --check", {}, "No worker"),
     ],

@@ -34,6 +34,16 @@ class Settings(BaseSettings):
     max_attempts: PositiveInt = 3
     heartbeat_timeout: float = Field(12, ge=1, le=3600)
 
+    @field_validator("api_key")
+    @classmethod
+    def _trimmed(cls, key: SecretStr | None) -> SecretStr | None:
+        """A key that was read from a file often ends in a line break, which no header can hold."""
+        if key is None:
+            return None
+        if not (text := key.get_secret_value().strip()):
+            raise ValueError("it is blank")
+        return SecretStr(text)
+
     @field_validator("broker_url")
     @classmethod
     def _is_redis(cls, url: SecretStr | None) -> SecretStr | None:

@@ -76,7 +76,9 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_data(parser: argparse.ArgumentParser, *, labelled: bool = True) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="the expression matrix")
+    parser.add_argument(
+        "data", type=Path, metavar="DATA", help="the expression matrix, or - for standard input"
+    )
     if labelled:
         parser.add_argument(
             "--labels", type=Path, metavar="FILE", help="the classes, if they are in a second file"

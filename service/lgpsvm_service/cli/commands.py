@@ -13,6 +13,7 @@ from lgpsvm.errors import DataError
 from lgpsvm.limits import Limits
 from lgpsvm.options import PredictOptions, ReadOptions, TrainOptions
 from lgpsvm_service.cli.arguments import options_from
+from lgpsvm_service.cli.inputs import seekable
 from lgpsvm_service.cli.outputs import check_outputs, staged
 from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.logs import log_to_stderr
@@ -58,7 +59,8 @@ def train(arguments: Namespace) -> None:
     with staged(outputs) as drafts:
         model.save(drafts[0])
         if arguments.report:
-            drafts[1].write_text(model.report(), encoding="utf-8")
+            # The report names the data's file, and a file's name need not be valid UTF-8.
+            drafts[1].write_text(model.report(), encoding="utf-8", errors="replace")
     _tell(
         f"Saved {arguments.output}: {len(model.classes)} classes, "
         f"{len(dataset.samples):,} samples, {len(dataset.genes):,} genes."
@@ -92,7 +94,8 @@ def evaluate(arguments: Namespace) -> None:
 def inspect(arguments: Namespace) -> None:
     from lgpsvm.data.read import inspect_dataset
 
-    print(inspect_dataset(**_reading(arguments)).model_dump_json(indent=2))
+    with _reading(arguments) as reading:
+        print(inspect_dataset(**reading).model_dump_json(indent=2))
 
 
 def example(arguments: Namespace) -> None:
@@ -113,15 +116,18 @@ def _limits() -> Limits:
     return read_settings().limits
 
 
-def _reading(arguments: Namespace) -> dict[str, Any]:
-    files = {"data": arguments.data, "labels": getattr(arguments, "labels", None)}
-    return {**files, **options_from(arguments, ReadOptions).model_dump(), "limits": _limits()}
+@contextmanager
+def _reading(arguments: Namespace) -> Iterator[dict[str, Any]]:
+    options = {**options_from(arguments, ReadOptions).model_dump(), "limits": _limits()}
+    with seekable(arguments.data) as data, seekable(getattr(arguments, "labels", None)) as labels:
+        yield {"data": data, "labels": labels, **options}
 
 
 def _read(
     arguments: Namespace, *, labelled: bool, known_genes: list[str] | None = None
 ) -> "lgpsvm.Dataset":
-    dataset = lgpsvm.read_dataset(**_reading(arguments), labelled=labelled, known_genes=known_genes)
+    with _reading(arguments) as reading:
+        dataset = lgpsvm.read_dataset(**reading, labelled=labelled, known_genes=known_genes)
     for note in dataset.notes:
         _tell(f"Note: {note}")
     return dataset

@@ -130,6 +130,25 @@ def test_errors_and_withheld_calls_are_in_the_apis_words(page, server, tmp_path)
     expect(page.locator("#calls tbody tr").first).to_contain_text(f"Withheld{reason}")
 
 
+def test_what_reading_changed_is_shown_with_the_calls(page, server, tmp_path):
+    data = cohort(SIZES)
+    server.train(save(data, tmp_path / "cohort.csv"), validation="none")
+    data.values[0, 0] = float("nan")
+    page.goto(server.url)
+    expect(page.locator("#models")).to_contain_text("In use")
+    choose(page, "samples", save(data, tmp_path / "gap.csv"))
+    expect(page.locator("#calls li")).to_contain_text("1 missing value is imputed")
+
+
+def test_the_lists_come_back_after_an_outage(page, server):
+    page.route("**/jobs?*", lambda route: route.abort(), times=1)
+    page.goto(server.url)
+    expect(page.locator("#page-error")).to_contain_text("cannot be reached")
+    expect(page.locator("#jobs")).to_contain_text("No jobs yet")
+    expect(page.locator("#page-error")).to_be_empty()
+    assert "ERR_FAILED" in page.errors.pop()
+
+
 def test_progress_and_cancel(page, server, tmp_path):
     page.goto(server.url)
     choose(page, "data", save(cohort({"a": 60, "b": 60}, signal=0), tmp_path / "noise.csv"))

@@ -2,9 +2,12 @@
 
 import { askForKey, currentKey } from "./key.js";
 
-export class Unreachable extends Error {
+class Unreachable extends Error {
   message = "The service cannot be reached, or a chosen file has changed since you chose it.";
 }
+
+/** Whether the same request may work later, as after a restart of the service. */
+export const isOutage = (error) => error instanceof Unreachable || error.status >= 500;
 
 /** Fetches with the key, asks again if it is refused, and throws errors in the API's own words. */
 export async function request(path, options = {}) {

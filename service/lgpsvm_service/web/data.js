@@ -1,7 +1,7 @@
 // Step 1: the training files, and how the service reads them.
 
 import { json, latestOnly, multipart } from "./api.js";
-import { attempt, byId, element, hint, sizeOf } from "./dom.js";
+import { attempt, bullets, byId, element, hint, sizeOf } from "./dom.js";
 import { dropZone, exampleFile } from "./files.js";
 import { valuesOf } from "./options.js";
 
@@ -110,10 +110,3 @@ function classSizes({ classes, label_candidates: candidates }) {
 }
 
 const firstNames = (names, total) => names.join(", ") + (total > names.length ? ", …" : "");
-
-const bullets = (texts) =>
-  element(
-    "ul",
-    {},
-    texts.map((text) => element("li", {}, text)),
-  );

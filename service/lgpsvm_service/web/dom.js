@@ -11,6 +11,13 @@ export function element(tag, properties = {}, ...children) {
 
 export const hint = (text) => element("span", { className: "hint" }, text);
 
+export const bullets = (texts) =>
+  element(
+    "ul",
+    {},
+    texts.map((text) => element("li", {}, text)),
+  );
+
 export const linkButton = (text, onclick, properties = {}) =>
   element("button", { type: "button", className: "link", onclick, ...properties }, text);
 

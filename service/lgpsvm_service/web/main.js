@@ -1,6 +1,6 @@
 // Joins the four steps and the two lists.
 
-import { json, latestOnly } from "./api.js";
+import { isOutage, json, latestOnly } from "./api.js";
 import { setUpData } from "./data.js";
 import { attempt, byId } from "./dom.js";
 import { askForKey, currentKey } from "./key.js";
@@ -35,16 +35,26 @@ const reloadModels = modelList(chosen, refresh);
 const reloadJobs = jobList(refresh);
 let timer = null;
 
-/** Reloads the lists, and keeps doing so while a job is active. */
+/** Reloads the lists, and keeps doing so while a job is active or the service is away. */
 function refresh() {
   clearTimeout(timer);
   return attempt(alert, async () => {
-    // Jobs first: a job that is seen to have ended has its model in the list that follows.
-    const jobs = await reloadJobs();
-    if (jobs.some(isActive)) timer = setTimeout(refresh, REFRESH_MILLISECONDS);
-    const [newest] = await reloadModels();
-    if (newest && !chosen.id) await chosen.load(newest.id).then(reloadModels);
+    try {
+      // Jobs first: a job that is seen to have ended has its model in the list that follows.
+      const jobs = await reloadJobs();
+      if (jobs.some(isActive)) refreshSoon();
+      const [newest] = await reloadModels();
+      if (newest && !chosen.id) await chosen.load(newest.id).then(reloadModels);
+    } catch (error) {
+      if (isOutage(error)) refreshSoon();
+      throw error;
+    }
   });
+}
+
+function refreshSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, REFRESH_MILLISECONDS);
 }
 
 async function jobChanged(job) {

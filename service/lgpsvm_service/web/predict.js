@@ -1,7 +1,18 @@
 // Step 4: new samples in, calls out.
 
 import { json, latestOnly, multipart } from "./api.js";
-import { attempt, byId, count, element, hint, linkButton, nameOf, percent, table } from "./dom.js";
+import {
+  attempt,
+  bullets,
+  byId,
+  count,
+  element,
+  hint,
+  linkButton,
+  nameOf,
+  percent,
+  table,
+} from "./dom.js";
 import { download, dropZone, exampleFile } from "./files.js";
 import { fileStem } from "./model.js";
 import { valuesOf } from "./options.js";
@@ -32,8 +43,7 @@ export function setUpPredicting() {
     const body = multipart({ data: samples.file, model: model.id, ...valuesOf(form) });
     status.textContent = "Calling…";
     await attempt(alert, async () => {
-      const { predictions } = await json("predict", { method: "POST", body, signal });
-      showCalls(predictions, PAGE);
+      showCalls(await json("predict", { method: "POST", body, signal }), PAGE);
       // The service writes the CSV, so it is the file that every other client gets.
       const asCsv = { method: "POST", body, headers: { Accept: "text/csv" } };
       const save = () => download(`${fileStem(model)}-predictions.csv`, "predict", asCsv);
@@ -63,14 +73,15 @@ export function setUpPredicting() {
   };
 }
 
-function showCalls(predictions, shown) {
+function showCalls({ predictions, notes }, shown) {
   const withheld = predictions.filter((call) => call.label === null).length;
   status.textContent = `${count(predictions.length, "sample")}: ${predictions.length - withheld} called, ${withheld} withheld.`;
   const more = linkButton(`Show more (${predictions.length - shown} left)`, () => {
-    showCalls(predictions, shown + 5 * PAGE);
+    showCalls({ predictions, notes }, shown + 5 * PAGE);
     calls.querySelector("p > button")?.focus({ preventScroll: true });
   });
   calls.replaceChildren(
+    ...(notes.length ? [bullets(notes)] : []),
     table(HEADINGS, predictions.slice(0, shown).map(cells)),
     element("p", {}, shown < predictions.length && more),
     hint(

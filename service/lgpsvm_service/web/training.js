@@ -1,6 +1,6 @@
 // Step 2: the options, and one job followed to its end.
 
-import { Unreachable, json, multipart, request } from "./api.js";
+import { isOutage, json, multipart, request } from "./api.js";
 import { attempt, byId } from "./dom.js";
 import { optionField, valuesOf } from "./options.js";
 
@@ -80,7 +80,7 @@ async function train(body, onAccepted) {
       job = await json(`jobs/${job.id}?wait=${POLL_SECONDS}`);
     } catch (error) {
       // A job outlives a restart of the service, so keep asking.
-      if (!(error instanceof Unreachable || error.status >= 500)) throw error;
+      if (!isOutage(error)) throw error;
       status.textContent = "The service is not answering. Trying again…";
       await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }

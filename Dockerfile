@@ -15,8 +15,9 @@ USER 10001
 WORKDIR /home/lgpsvm
 ENV LGPSVM_DATA_DIR=/data \
     NUMBA_CACHE_DIR=/home/lgpsvm/.cache/numba
-# Compiles the solver now. On another kind of CPU, a container compiles it once more.
-RUN python -c "from lgpsvm.training import warm_up; warm_up()"
+# Compiles the solver and the text scanner now. Another kind of CPU compiles them once more.
+RUN python -c "from lgpsvm.training import warm_up; warm_up()" \
+    && python -c "from lgpsvm.data.formats.scan import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

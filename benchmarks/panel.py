@@ -1,7 +1,7 @@
 """Balanced accuracy and calibration on the panel: the default recipe beside six peers.
 
 Every method gets the same folds, RepeatedStratifiedKFold(5, 3, random_state=1), and its
-predictions are pooled within each repeat. The peers take most of an hour; `--cache` keeps theirs.
+predictions are pooled within each repeat. The peers take some 15 minutes; `--cache` keeps theirs.
 """
 
 import warnings
@@ -18,6 +18,7 @@ from benchmarks import cohorts
 from benchmarks.peers import L2, peers
 
 REPEATS = 3
+OURS = {"lgpsvm": "lgp", "lgpsvm, linear kernel": "linear"}
 
 
 def out_of_fold(estimator, values, classes):
@@ -63,7 +64,12 @@ def main():
     runs = {}
     for name in cohorts.panel():
         values, classes = cohorts.load(name)
-        answers = {"lgpsvm": out_of_fold(lgpsvm.LGPClassifier(random_state=0), values, classes)}
+        answers = {
+            method: out_of_fold(
+                lgpsvm.LGPClassifier(kernel=kernel, random_state=0), values, classes
+            )
+            for method, kernel in OURS.items()
+        }
         for method, peer in peers(scales[name], values.shape[1]).items():
             answers[method] = remembered(peer, values, classes)
         if not runs:
@@ -75,7 +81,7 @@ def main():
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
     means = [np.mean([balanced_accuracy(*run) for run in each]) for each in runs.values()]
     print("| Mean |", " | ".join(f"{mean:.1f}" for mean in means), "|")
-    print(f"\nMargin over the best peer: {means[0] - max(means[1:]):.2f} points\n")
+    print(f"\nMargin over the best peer: {means[0] - max(means[len(OURS) :]):.2f} points\n")
     print("| Method | Calibration error | Brier score |\n|---|--:|--:|")
     for method in ("lgpsvm", L2):
         error, brier = calibration(runs[method])

@@ -57,7 +57,7 @@ def _check_class_sizes(cohort: Cohort, names: list[str], options: TrainOptions) 
         return
     grouped = (independent[small] < np.bincount(cohort.classes)[small]).any()
     raise DataError(
-        f"Class {quote_some([names[c] for c in small])} has too few samples: "
+        f"Too few samples in class {quote_some([names[c] for c in small])}: "
         f"validation={options.validation} needs {needed} in each class"
         f"{', counting near-identical samples or those of one group once' if grouped else ''}. "
         f"Add samples, merge the class with another, or leave it out."

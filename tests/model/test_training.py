@@ -87,8 +87,8 @@ def with_row(dataset, value):
     [
         (replace(simulated.cohort(), labels=None), {}, "needs labels"),
         (simulated.cohort((9,)), {}, "Every sample has the label 'A'"),
-        (simulated.cohort((9, 2)), {}, "Class 'B' has too few"),
-        (simulated.cohort((9, 1)), {"validation": "none"}, "Class 'B' has too few"),
+        (simulated.cohort((9, 2)), {}, "Too few samples in class 'B'"),
+        (simulated.cohort((9, 1)), {"validation": "none"}, "Too few samples in class 'B'"),
         (replace(simulated.cohort((3, 3)), groups=list("uvwxxy")), {}, "'B'.*one group once"),
         (with_row(simulated.cohort(), np.inf), {}, "'s4' has an infinite"),
         (replace(simulated.cohort(), values=np.ones((36, 200))), {}, "No gene differs"),

@@ -3,10 +3,12 @@
 It holds one job that succeeded, one that failed, one that was running and one that was waiting.
 """
 
+import json
 import shutil
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from tests import servers
 
 from lgpsvm_worker.settings import Settings
@@ -29,6 +31,15 @@ def test_its_records_read_as_they_were_written(tmp_path):
     assert job.dataset.classes == {"type0": 6, "type1": 6}
     assert job.result.confusion_matrix.counts == [[6, 0], [0, 6]]
     assert model.metrics == job.result.metrics
+
+
+def test_its_model_predicts_as_it_did(tmp_path):
+    shutil.copytree(FIXTURE, tmp_path, dirs_exist_ok=True)
+    then = json.loads(FIXTURE.with_name("store.json").read_text())
+    with servers.service(tmp_path) as server:
+        [now] = server.http.post("/predict", json=then["request"]).json()["predictions"]
+    assert now["label"] == then["label"]
+    assert now["probabilities"] == pytest.approx(then["probabilities"], abs=1e-4)
 
 
 def test_its_unfinished_jobs_run(tmp_path):

@@ -12,6 +12,7 @@ MISSING = frozenset(
 MISSING_NUMBER = MISSING | {"-", "--", "---", ".", "none", "missing", "\u2013", "\u2014"}
 """These too mean no value, but they can be the name of a class."""
 
+_USUAL_GAPS = frozenset({*MISSING, *map(str.upper, MISSING), "NaN"})
 _SAMPLED = 4000
 _LIKE_NUMBER = re.compile(r"[<>~\u2264\u2265]? ?[-+]?(\d[\d.,' ]*(e[-+]?\d+)?%?|inf(inity)?)", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -61,12 +62,18 @@ class NumberStyle:
         return numbers[0] if numbers else None
 
     def parse_plain(self, cells: list[str]) -> list[float] | None:
-        """All the cells at once, which is much faster, if each is a plainly written number."""
+        """All the cells at once, which is much faster, if each is a plain number or a gap."""
         joined = "\0".join(cells)
         if self.decimal == ",":
             joined = joined.replace(".", "_").replace(",", ".")
             cells = joined.split("\0", len(cells) - 1)
-        return _floats(cells, joined)
+        if numbers := _floats(cells, joined):
+            return numbers
+        gaps = [place for place, cell in enumerate(cells) if cell in _USUAL_GAPS]
+        if gaps and (numbers := _floats(["0" if c in _USUAL_GAPS else c for c in cells], joined)):
+            for place in gaps:
+                numbers[place] = math.nan
+        return numbers
 
 
 def _floats(cells: list[str], joined: str) -> list[float] | None:

@@ -24,7 +24,9 @@ def name_of(file: File, default: str) -> str:
     if isinstance(file, Source):
         return file.name or default
     path = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
-    return Path(path).name if isinstance(path, str | os.PathLike) else default
+    if not isinstance(path, str | os.PathLike):
+        return default
+    return os.fsencode(Path(path).name).decode(errors="replace")  # a name need not be UTF-8
 
 
 @contextmanager

@@ -60,7 +60,7 @@ def train(arguments: Namespace) -> None:
         model.save(drafts[0])
         if arguments.report:
             # The report names the data's file, and a file's name need not be valid UTF-8.
-            drafts[1].write_text(model.report(), encoding="utf-8", errors="replace")
+            drafts[1].write_text(model.report(), encoding="utf-8")
     _tell(
         f"Saved {arguments.output}: {len(model.classes)} classes, "
         f"{len(dataset.samples):,} samples, {len(dataset.genes):,} genes."

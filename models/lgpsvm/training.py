@@ -118,6 +118,8 @@ def warm_up() -> None:
     """Compiles, or loads from numba's cache, everything that training and prediction call."""
     values = np.random.default_rng(0).lognormal(size=(9, 120))
     names = [str(number) for number in range(120)]
-    for recipe, n_genes in (("auto", 120), ("auto", 12), ("paper", 120)):
-        dataset = Dataset(values[:, :n_genes], names[:9], names[:n_genes], labels=list("abc" * 3))
+    # Ranks, logs, and values as given under both recipes: each has its own mix of precisions.
+    cases = [values, values[:, :12], np.log(values[:, :12]), values]
+    for recipe, case in zip(["auto"] * 3 + ["paper"], cases, strict=True):
+        dataset = Dataset(case, names[:9], names[: case.shape[1]], labels=list("abc" * 3))
         train(dataset, recipe=recipe, particles=2, iterations=2, n_jobs=1).predict(dataset)

@@ -6,8 +6,10 @@ from tests import simulated
 from lgpsvm.method.normalise import Normaliser, candidates, normalise
 
 
-def test_rank_scores_are_gumbel_quantiles_and_ties_share_their_mean():
-    values = np.random.default_rng(0).integers(0, 40, (5, 150)).astype(float)
+@pytest.mark.parametrize("step, offset", [(1, 0), (-0.1, -0.0), (1e-15, 1), (1e-15, -1)])
+def test_rank_scores_are_gumbel_quantiles_and_ties_share_their_mean(step, offset):
+    values = np.random.default_rng(0).integers(-20, 20, (5, 150)) * float(step) + offset
+    values[:, :2] = 0.0, -0.0
     for row, scores in zip(values, normalise(values, "ranks"), strict=True):
         untied = gumbel_r.ppf((rankdata(row, "ordinal") - 0.5) / 150)
         np.testing.assert_allclose(scores, [untied[row == v].mean() for v in row], atol=1e-6)

@@ -29,8 +29,11 @@ def test_fresh_samples_get_their_class(model):
     assert {(each.gene_coverage, len(each.reasons)) for each in predictions} == {(1, 0)}
 
 
-def test_a_result_is_the_same_alone_and_in_any_batch_or_gene_order(model):
-    dataset = simulated.cohort(seed=1)
+@pytest.mark.parametrize("recipe", ["auto", "paper"])
+def test_a_result_is_the_same_alone_and_in_any_batch_or_gene_order(recipe):
+    # So many genes that the samples fill more than one of the model's own batches.
+    model = simulated.train(simulated.cohort(genes=40_003), recipe=recipe, validation="none")
+    dataset = simulated.cohort(genes=40_003, seed=1)
     dataset.values[::3, ::7] = np.nan
     together = model.predict(dataset)
     assert [model.predict(simulated.rows(dataset, [row]))[0] for row in range(36)] == together

@@ -22,7 +22,8 @@ DESCRIPTIONS: dict[Kind, str] = {
 _GENES_FOR_RANKS, _GENES_FOR_DEPTH = 100, 10
 _COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
 _LARGEST = 1e30  # keeps any input inside float32
-_CELLS_AT_ONCE = 1 << 18
+_MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
+_CELLS_AT_ONCE = 1 << 16
 
 
 def candidates(values: Floats, rows: Ints) -> list[Kind]:
@@ -94,29 +95,45 @@ def _gumbel_scores(n_genes: int) -> Floats:
 
 
 def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
-    # NumPy's vectorised sort gives way to a slow one when it meets a NaN.
-    order = np.argsort(np.fmin(values, np.inf), axis=1)
-    scores = _gumbel_scores(values.shape[1])
-    _score_ranks(doubles(values), order, scores, genes_by_rank, out)
+    """Sorting integers with the gene in their low bits is three times as fast as an argsort."""
+    values, gene_bits = doubles(values), (1 << values.shape[1].bit_length()) - 1
+    scores, keys = _gumbel_scores(values.shape[1]), _keys(values, gene_bits)
+    keys.sort(axis=1)
+    if not _score_ranks(values, keys, gene_bits, scores, genes_by_rank, out):
+        _score_ranks(values, np.argsort(values, axis=1), gene_bits, scores, genes_by_rank, out)
+
+
+@jit.entry
+def _keys(values: Floats, gene_bits: int) -> Ints:
+    """Integers in the values' order, but for the low bits. Missing values come last."""
+    keys = values.copy().view(np.int64)
+    for sample in range(len(values)):
+        row, bits = values[sample], keys[sample]
+        for gene in range(len(row)):
+            key = bits[gene] if row[gene] >= 0 else ~bits[gene]
+            key = key & _MAGNITUDE if row[gene] >= 0 else key | ~_MAGNITUDE
+            bits[gene] = (key if row[gene] == row[gene] else _MAGNITUDE) & ~gene_bits | gene
+    return keys
 
 
 @jit.entry
 def _score_ranks(
-    values: Floats, order: Ints, scores: Floats, genes_by_rank: Ints, out: Floats
-) -> None:
+    values: Floats, keys: Ints, gene_bits: int, scores: Floats, genes_by_rank: Ints, out: Floats
+) -> bool:
     """Gives the r-th smallest value the r-th score, and tied values the mean of theirs.
 
-    Missing genes sort last. They take with them the scores that they usually have, so the rest do
-    not slide when, say, the lowly expressed genes were filtered out.
+    Missing genes take with them the scores that they usually have, so the rest do not slide when,
+    say, the lowly expressed genes were filtered out. Gives up, with False, on values that the
+    sorted `keys` were too coarse to put in order.
     """
     n_genes = len(scores)
     kept = np.empty(n_genes)
     for sample in range(len(values)):
-        row, genes = values[sample], order[sample]
+        row, order, target = values[sample], keys[sample], out[sample]
         present = n_genes
-        while present and np.isnan(row[genes[present - 1]]):
+        while present and np.isnan(row[order[present - 1] & gene_bits]):
             present -= 1
-            out[sample, genes[present]] = np.nan
+            target[order[present] & gene_bits] = np.nan
         own = scores if present == n_genes else kept
         if present < n_genes and len(genes_by_rank):
             place = 0
@@ -130,8 +147,14 @@ def _score_ranks(
         first, total = 0, 0.0
         for place in range(present):
             total += own[place]
-            if place + 1 == present or row[genes[place + 1]] != row[genes[place]]:
-                score = total / (place + 1 - first) if place > first else total
-                for tied in range(first, place + 1):
-                    out[sample, genes[tied]] = score
-                first, total = place + 1, 0.0
+            if place + 1 < present and order[place] | gene_bits == order[place + 1] | gene_bits:
+                value, following = row[order[place] & gene_bits], row[order[place + 1] & gene_bits]
+                if value > following:
+                    return False
+                if value == following:
+                    continue
+            score = total / (place + 1 - first) if place > first else total
+            for tied in range(first, place + 1):
+                target[order[tied] & gene_bits] = score
+            first, total = place + 1, 0.0
+    return True

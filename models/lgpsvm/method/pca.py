@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints, doubles
@@ -49,6 +50,7 @@ class Pca:
     train: Ints
     stats: GeneStats
     scale: Floats
+    dtype: DTypeLike
     variances: Floats
     """Each component's sum of squared scores."""
     scores: Floats
@@ -66,27 +68,28 @@ class Pca:
         scale: Floats,
         share: float,
         most: int | None = None,
+        dtype: DTypeLike = np.float64,
     ) -> Self:
         """Keeps the fewest components that hold `share` of the variance, and at most `most`."""
         rows, n = np.concatenate([train, test]), len(train)
-        blocks = _blocks(values, rows, stats.mean, scale)
+        blocks = _blocks(values, rows, stats.mean, scale, dtype)
         scores: Floats
         if values.shape[1] < n:
             scaled = doubles(np.hstack(list(blocks)))
             variances, axes = _components(scaled[:n].T @ scaled[:n], share, most)
             scores, norms = scaled @ axes, np.einsum("ij,ij->i", scaled, scaled)
         else:
-            gram = np.zeros((len(rows), len(rows)), values.dtype)
+            gram = np.zeros((len(rows), len(rows)), dtype)
             for block in blocks:
                 gram += block @ block.T
             variances, axes = _components(gram[:n, :n], share, most)
             scores = gram[:, :n] @ (axes / np.sqrt(variances)).astype(gram.dtype)
             norms = gram.diagonal().astype(np.float64)
-        return cls(values, train, stats, scale, variances, scores.astype(np.float64), norms)
+        return cls(values, train, stats, scale, dtype, variances, scores.astype(np.float64), norms)
 
     def projection(self) -> Projection:
-        weights = (self.scores[: len(self.train)] / self.variances).T.astype(self.values.dtype)
-        blocks = _blocks(self.values, self.train, self.stats.mean, self.scale)
+        weights = (self.scores[: len(self.train)] / self.variances).T.astype(self.dtype)
+        blocks = _blocks(self.values, self.train, self.stats.mean, self.scale, self.dtype)
         loadings = np.hstack([weights @ block for block in blocks])
         usual = max(self.norms[: len(self.train)].mean(), 1e-300)
         shares = self.scale**2 * self.stats.variance / usual
@@ -117,10 +120,12 @@ def _leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     return variances, basis @ turn
 
 
-def _blocks(values: Floats, rows: Ints, centre: Floats, scale: Floats) -> Iterator[Floats]:
+def _blocks(
+    values: Floats, rows: Ints, centre: Floats, scale: Floats, dtype: DTypeLike
+) -> Iterator[Floats]:
     width = max(_BLOCK_GENES, len(rows))  # wide enough that adding up Gram matrices costs little
     for first in range(0, values.shape[1], width):
-        block = np.empty((len(rows), min(width, values.shape[1] - first)), values.dtype)
+        block = np.empty((len(rows), min(width, values.shape[1] - first)), dtype)
         _scale(values, rows, first, centre, scale, block)
         yield block
 
@@ -143,30 +148,30 @@ def _scale(
 @jit.summing
 def _project(scaled: Floats, loadings: Floats) -> tuple[Floats, Floats]:
     """Not BLAS, which rounds a row differently in batches of different sizes."""
-    last = len(loadings) - 1
-    scores, norms = np.zeros((len(scaled), len(loadings) + 3)), np.zeros(len(scaled))
-    zero = scaled.dtype.type(0)
+    n, count, zero = len(scaled), len(loadings), scaled.dtype.type(0)
+    scores, norms = np.zeros((n + 1, count + 3)), np.zeros(n)
     for first in range(0, scaled.shape[1], _BLOCK_GENES):
         genes = slice(first, first + _BLOCK_GENES)
-        for sample in range(len(scaled)):
+        for sample in range(n):
             row, square = scaled[sample, genes], zero
             for gene in range(len(row)):
                 square += row[gene] * row[gene]
             norms[sample] += square
-            for k in range(0, len(loadings), 4):  # four at once, to load the sample less often
-                a, b = loadings[k, genes], loadings[min(k + 1, last), genes]
-                c, d = loadings[min(k + 2, last), genes], loadings[min(k + 3, last), genes]
-                on_a = on_b = on_c = on_d = zero
-                for gene in range(len(row)):
-                    on_a += row[gene] * a[gene]
-                    on_b += row[gene] * b[gene]
-                    on_c += row[gene] * c[gene]
-                    on_d += row[gene] * d[gene]
-                scores[sample, k] += on_a
-                scores[sample, k + 1] += on_b
-                scores[sample, k + 2] += on_c
-                scores[sample, k + 3] += on_d
-    return scores[:, : len(loadings)].copy(), norms
+        # Two samples by four components at once, to load each less often. The last may be repeats.
+        for k in range(0, count, 4):
+            a, b = loadings[k, genes], loadings[min(k + 1, count - 1), genes]
+            c, d = loadings[min(k + 2, count - 1), genes], loadings[min(k + 3, count - 1), genes]
+            for sample in range(0, n, 2):
+                x, y = scaled[sample, genes], scaled[min(sample + 1, n - 1), genes]
+                xa = xb = xc = xd = ya = yb = yc = yd = zero
+                for g in range(len(x)):
+                    xa, xb = xa + x[g] * a[g], xb + x[g] * b[g]
+                    xc, xd = xc + x[g] * c[g], xd + x[g] * d[g]
+                    ya, yb = ya + y[g] * a[g], yb + y[g] * b[g]
+                    yc, yd = yc + y[g] * c[g], yd + y[g] * d[g]
+                for place, total in enumerate((xa, xb, xc, xd, ya, yb, yc, yd)):
+                    scores[sample + place // 4, k + place % 4] += total
+    return scores[:n, :count].copy(), norms
 
 
 @jit.summing

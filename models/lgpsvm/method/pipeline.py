@@ -78,7 +78,7 @@ class Steps:
         if self.recipe == "paper":
             return Pca.fit(values, train, test, stats, stats.min_max_scale(), 0.95)
         most = _MOST_COMPONENTS + self.cohort.n_classes
-        return Pca.fit(values, train, test, stats, stats.weighted_scale(), 0.99, most)
+        return Pca.fit(values, train, test, stats, stats.weighted_scale(), 0.99, most, np.float32)
 
     def fold(self, split: Split) -> Fold:
         train, test = split

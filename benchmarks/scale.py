@@ -11,7 +11,7 @@ import psutil
 from benchmarks import cohorts
 from benchmarks.serving_tools import print_header, print_row, seconds, warm_service
 
-SIZES = [(200, 20_000), (2_000, 20_000), (2_000, 60_000)]
+SIZES = [(200, 20_000), (2_000, 20_000), (2_000, 60_000), (12_000, 500)]
 
 
 def write_cohort(path, n_samples, n_genes):

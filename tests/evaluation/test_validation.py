@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import balanced_accuracy_score
 from tests import simulated
 
 import lgpsvm
 from lgpsvm.method.cohort import Cohort
+from lgpsvm.method.pipeline import Steps
 from lgpsvm.method.recipes import Tuner
 from lgpsvm.options import TrainOptions
 
@@ -50,6 +52,18 @@ def test_labels_that_mean_nothing_score_at_chance(sizes, copies):
         repeated = simulated.rows(dataset, np.tile(np.arange(sum(sizes)), copies))
         scores.append(simulated.train(repeated, seed=seed).result.metrics.balanced_accuracy.value)
     assert np.mean(scores) == pytest.approx(1 / len(sizes), abs=0.06)
+
+
+@pytest.mark.parametrize("rarest, folds", [(1500, 3), (40, 5)])
+def test_a_large_cohort_tunes_on_fewer_folds_unless_a_class_is_rare(rarest, folds, monkeypatch):
+    prepared, fold = [], Steps.fold
+    monkeypatch.setattr(Steps, "fold", lambda *given: prepared.append(1) or fold(*given))
+    classes = (np.arange(3000) < rarest).astype(int)
+    values = np.random.default_rng(0).normal(size=(3000, 3)) + 2 * classes[:, None]
+    estimator = lgpsvm.LGPClassifier(particles=1, iterations=1, random_state=0)
+    estimator.fit(values, classes)
+    assert len(prepared) == folds
+    assert balanced_accuracy_score(classes, estimator.predict(values)) > 0.9
 
 
 def test_a_patients_samples_stay_in_one_fold():

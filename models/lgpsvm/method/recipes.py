@@ -1,5 +1,6 @@
 """The two recipes: how a pipeline is chosen and tuned on a set of training rows."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _PAPER_ITERATIONS = 50
 # Recipe auto's scores have unit norm, so one small region suits every cohort. A wider search only
 # fits the inner folds' noise.
 _AUTO_PARTICLES, _AUTO_ITERATIONS, _AUTO_PATIENCE = 12, 8, 2
+_ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 1600, 50
 _PREPARING = 0.5  # the share of recipe auto's work that comes before the search
 
 
@@ -48,6 +50,8 @@ class Tuner:
         """The model and, if asked, the same steps tuned with a linear kernel as its baseline."""
         cohort, recipe = self.cohort, self.options.recipe
         splits = k_folds(self.rows, cohort.classes, cohort.groups, self.rng)
+        if recipe == "auto":
+            splits = _enough(splits, cohort.classes[self.rows])
         splits = splits or [(self.rows, self.rows)]  # one sample a class leaves nothing to hold out
         kinds: list[Kind] = candidates(cohort.values, self.rows) if recipe == "auto" else ["none"]
         choices = [Steps(cohort, recipe, kind) for kind in kinds]
@@ -108,6 +112,13 @@ class Tuner:
             ),
         )
         return best, Search(particles=particles, fitness=fitness, parameters=best.searched())
+
+
+def _enough(splits: list[Split], classes: Ints) -> list[Split]:
+    """A large cohort tunes as well on fewer folds, and each fold takes samples squared to hold."""
+    rarest = np.unique(classes, return_counts=True)[1].min()
+    share = max(_ENOUGH_HELD_OUT / len(classes), _ENOUGH_OF_A_CLASS / rarest)
+    return splits[: math.ceil(share * len(splits))]
 
 
 def _auto_space(kernel: Kernel) -> Space:

@@ -1,7 +1,7 @@
 """A trained model: what it knows, and what can be asked of it."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -97,8 +97,9 @@ class Model:
     def evaluate(self, dataset: Dataset) -> Evaluation:
         """Metrics on a labelled cohort that the model has not seen."""
         dataset, own = dataset.labelled(), set(self.fingerprints)
-        seen = sum(each in own for each in fingerprints(self._gene_index.align(dataset)))
-        return evaluate(dataset, self.classes, self.predict(dataset), seen)
+        aligned = replace(dataset, values=self._gene_index.align(dataset), genes=self.genes)
+        seen = sum(each in own for each in fingerprints(aligned.values))
+        return evaluate(dataset, self.classes, self.predict(aligned), seen)
 
     def report(self) -> str:
         """A self-contained HTML page."""

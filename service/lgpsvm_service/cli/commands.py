@@ -59,7 +59,6 @@ def train(arguments: Namespace) -> None:
     with staged(outputs) as drafts:
         model.save(drafts[0])
         if arguments.report:
-            # The report names the data's file, and a file's name need not be valid UTF-8.
             drafts[1].write_text(model.report(), encoding="utf-8")
     _tell(
         f"Saved {arguments.output}: {len(model.classes)} classes, "

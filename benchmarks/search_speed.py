@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import cohorts
 from benchmarks.paper_tables import COHORTS, split
-from lgpsvm.method.cohort import Cohort
-from lgpsvm.method.folds import k_folds
-from lgpsvm.method.pipeline import Steps
+from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.pipeline import Steps
+from lgpsvm.fitting.splits import k_folds
 from lgpsvm.svm.search import search
 from lgpsvm.svm.space import Space
 from lgpsvm.svm.swarm import fly

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from lgpsvm.version import __version__
 
 if TYPE_CHECKING:
-    from lgpsvm.data.dataset import Dataset
-    from lgpsvm.data.example import example_path
-    from lgpsvm.data.read import read_dataset
+    from lgpsvm.dataset import Dataset
     from lgpsvm.errors import BundleError, DataError
     from lgpsvm.estimator import LGPClassifier
+    from lgpsvm.example import example_path
+    from lgpsvm.io.read import read_dataset
     from lgpsvm.model import Model, load_model
     from lgpsvm.training import train
 
@@ -31,12 +31,12 @@ __all__ = [
 _HOMES = {
     "BundleError": "errors",
     "DataError": "errors",
-    "Dataset": "data.dataset",
+    "Dataset": "dataset",
     "LGPClassifier": "estimator",
     "Model": "model",
-    "example_path": "data.example",
+    "example_path": "example",
     "load_model": "model",
-    "read_dataset": "data.read",
+    "read_dataset": "io.read",
     "train": "training",
 }
 

@@ -11,9 +11,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lgpsvm.arrays import Floats
-from lgpsvm.method.cohort import Cohort
-from lgpsvm.method.pipeline import Calls
-from lgpsvm.method.recipes import Tuner
+from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.pipeline import Calls
+from lgpsvm.fitting.recipes import Tuner
 from lgpsvm.options import Kernel, Recipe, TrainOptions
 from lgpsvm.threads import single_threaded_blas, thread_count
 

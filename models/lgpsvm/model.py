@@ -7,37 +7,27 @@ from pathlib import Path
 
 from lgpsvm import bundle
 from lgpsvm.arrays import Floats, doubles
-from lgpsvm.data.dataset import Dataset
-from lgpsvm.data.genes import GeneIndex
+from lgpsvm.card import ModelCard
+from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError
-from lgpsvm.evaluation.explain import Overview
-from lgpsvm.evaluation.external import evaluate, fingerprints
-from lgpsvm.method.normalise import DESCRIPTIONS
-from lgpsvm.method.novelty import Novelty
-from lgpsvm.method.pipeline import Pipeline
-from lgpsvm.method.screen import Screen
-from lgpsvm.options import PredictOptions, TrainOptions
-from lgpsvm.results import DatasetSummary, Evaluation, Prediction, TrainingResult
+from lgpsvm.fitting.pipeline import Pipeline
+from lgpsvm.genes.matching import GeneIndex
+from lgpsvm.options import PredictOptions
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.screen import Screen
+from lgpsvm.preprocess.normalise import DESCRIPTIONS
+from lgpsvm.results.estimates import Evaluation
+from lgpsvm.results.prediction import Prediction
 from lgpsvm.threads import in_parallel, thread_count
+from lgpsvm.validation.external import evaluate, fingerprints
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(ModelCard):
     """The fields, here and in the classes they hold, are the bundle's format."""
 
-    genes: list[str]
-    classes: list[str]
-    options: TrainOptions
-    dataset: DatasetSummary
-    source: dict[str, str]
-    grouped: bool
-    """Whether the data named each sample's patient."""
-    checksum: str
     repeated_genes: str
-    versions: dict[str, str]
-    result: TrainingResult
     fingerprints: list[str]
-    overview: Overview
     pipeline: Pipeline
     screen: Screen
     novelty: Novelty

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lgpsvm.data.dataset import Dataset
+from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
+from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.splits import groups_per_class
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
-from lgpsvm.method.cohort import Cohort
-from lgpsvm.method.folds import groups_per_class
 from lgpsvm.options import TrainOptions
 
 
@@ -32,7 +32,9 @@ def check_trainable(
     _check_values(dataset)
 
     numbers = {name: number for number, name in enumerate(names)}
-    cohort = Cohort.of(values, np.array([numbers[label] for label in labels]), dataset.groups)
+    cohort = Cohort.of(
+        values, np.array([numbers[label] for label in labels]), dataset.groups, dataset.batches
+    )
     _check_class_sizes(cohort, names, options)
     return cohort, names
 

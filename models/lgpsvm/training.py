@@ -7,20 +7,20 @@ from typing import Any
 import numba
 import numpy as np
 
-from lgpsvm.data.dataset import REPEATED_GENES, Dataset
-from lgpsvm.evaluation.explain import Overview, contributions, driving_genes
-from lgpsvm.evaluation.external import fingerprints
-from lgpsvm.evaluation.validation import HeldOut, OuterFold, outer_splits, run_fold
+from lgpsvm.dataset import REPEATED_GENES, Dataset
+from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.drivers import contributions, driving_genes, overview
+from lgpsvm.fitting.recipes import Fit
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
-from lgpsvm.method.cohort import Cohort
-from lgpsvm.method.novelty import Novelty
-from lgpsvm.method.recipes import Fit, Tuner
-from lgpsvm.method.screen import Screen
 from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import TrainingResult
-from lgpsvm.threads import Tasks, single_threaded_blas, thread_count
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.screen import Screen
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.threads import single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
+from lgpsvm.validation.external import fingerprints
+from lgpsvm.validation.nested import fit_and_validate
 from lgpsvm.version import __version__
 
 __all__ = ["check_trainable", "train", "warm_up"]
@@ -42,28 +42,10 @@ def train(
     settings, dataset = TrainOptions.checked(**options), dataset.labelled()
     with single_threaded_blas():
         cohort, names = check_trainable(dataset, settings, limits)
-        fit, folds = _fit_and_validate(cohort, settings, thread_count(n_jobs), progress)
-        return _assemble(dataset, cohort, names, settings, fit, folds)
-
-
-def _fit_and_validate(
-    cohort: Cohort, options: TrainOptions, threads: int, report: Callable[[str, float], None] | None
-) -> tuple[Fit, list[OuterFold]]:
-    """The final fit and the outer folds need nothing from each other, so they run side by side."""
-    # The final fit gets the seed itself, so that it does not depend on the kind of validation.
-    final_rng = np.random.default_rng(options.seed)
-    splits = outer_splits(cohort, options, final_rng.spawn(1)[0])
-    rngs = [final_rng, *final_rng.spawn(len(splits))]
-    rows = [np.arange(len(cohort.classes)), *(train for train, _ in splits)]
-    tasks = Tasks(report, ["fitting"] + ["validating"] * len(splits))
-
-    def run(number: int, advance: Callable[[float], None]) -> Any:
-        spare = max(1, threads // len(rows))
-        tuner = Tuner(cohort, rows[number], options, rngs[number], spare, advance)
-        return run_fold(tuner, splits[number - 1][1]) if number else tuner.fit()[0]
-
-    fit, *folds = tasks.run(run, threads)
-    return fit, folds
+        fit, result = fit_and_validate(
+            dataset, cohort, names, settings, thread_count(n_jobs), progress
+        )
+        return _assemble(dataset, cohort, names, settings, fit, result)
 
 
 def _assemble(
@@ -72,23 +54,21 @@ def _assemble(
     names: list[str],
     options: TrainOptions,
     fit: Fit,
-    folds: list[OuterFold],
+    estimates: dict[str, Any],
 ) -> Model:
     pipeline, kind = fit.pipeline, fit.pipeline.normaliser.kind
     normalised, stats = cohort.normalised(kind), cohort.stats(kind, np.arange(len(cohort.classes)))
     shares = contributions(pipeline, stats)
     influence = shares.sum(axis=0) if shares.any() else np.ones(len(dataset.genes))
-    held_out = HeldOut.gather(folds, cohort, dataset.samples, names).fields() if folds else {}
     sets, sizes = np.unique(cohort.copies, return_counts=True)
     result = TrainingResult(
-        folds=len(folds),
         duplicates=[
             [dataset.samples[row] for row in np.flatnonzero(cohort.copies == number)]
             for number in sets[sizes > 1]
         ],
         driving_genes=driving_genes(shares, stats, dataset.genes, names),
         search=fit.search,
-        **held_out,
+        **estimates,
     )
     return Model(
         genes=list(dataset.genes),
@@ -107,7 +87,7 @@ def _assemble(
         },
         result=result,
         fingerprints=fingerprints(cohort.values),
-        overview=Overview.of(dataset, normalised, fit, stats, shares),
+        overview=overview(dataset, normalised, fit, stats, shares),
         pipeline=pipeline,
         screen=Screen.fit(cohort, kind, influence / influence.sum()),
         novelty=Novelty.fit(fit.scores, fit.norms, cohort.classes, cohort.n_classes),

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from fastapi.concurrency import run_in_threadpool
 
-from lgpsvm.data.dataset import Dataset
+from lgpsvm.dataset import Dataset
 from lgpsvm.model import Model
 from lgpsvm_service.stored_model import load_stored
 from lgpsvm_worker.store import Store

@@ -3,13 +3,14 @@
 from functools import lru_cache
 from pathlib import Path
 
-from lgpsvm.data.csv_out import predictions_csv
-from lgpsvm.data.dataset import Dataset
-from lgpsvm.data.read import Inspection
-from lgpsvm.data.size import check_matrix
+from lgpsvm.dataset import Dataset
+from lgpsvm.io.export import predictions_csv
+from lgpsvm.io.read import Inspection
+from lgpsvm.io.size import check_matrix
 from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import DatasetSummary, Evaluation
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import Evaluation
 from lgpsvm.trainable import check_trainable
 from lgpsvm_service.intake.upload import Files, Upload
 from lgpsvm_service.schemas import Predictions

@@ -5,7 +5,9 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
 from lgpsvm.options import Options, PredictOptions, ReadOptions, TrainOptions
-from lgpsvm.results import Prediction, Record, TrainingResult
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.prediction import Prediction
+from lgpsvm.results.record import Record
 from lgpsvm_worker.records import JobSummary, ModelSummary
 
 OptionsT = TypeVar("OptionsT", bound=Options)

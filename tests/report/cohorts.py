@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from lgpsvm.data.dataset import Dataset
+from lgpsvm.dataset import Dataset
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "Müller 腫瘍", r"$\nosuch{$", '"><img src=x>']
 

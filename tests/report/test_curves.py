@@ -5,7 +5,7 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, roc_auc_sco
 from sklearn.utils.class_weight import compute_sample_weight
 
 from lgpsvm.report.curves import held_out_curves
-from lgpsvm.results import HeldOutPrediction
+from lgpsvm.results.estimates import HeldOutPrediction
 
 CLASSES = ["a", "b", "c"]
 

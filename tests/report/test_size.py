@@ -10,7 +10,8 @@ import pytest
 
 from lgpsvm.options import TrainOptions
 from lgpsvm.report.page import render_report
-from lgpsvm.results import DatasetSummary, Metrics, TrainingResult
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import Metrics, TrainingResult
 
 
 def made_up_model(samples, classes):

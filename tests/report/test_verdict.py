@@ -1,14 +1,9 @@
 import pytest
 
 from lgpsvm.report.verdict import reach_verdict
-from lgpsvm.results import (
-    Baseline,
-    ClassMetrics,
-    DatasetSummary,
-    Estimate,
-    Metrics,
-    TrainingResult,
-)
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import Baseline, ClassMetrics, Metrics, TrainingResult
+from lgpsvm.results.record import Estimate
 
 
 def estimate(low, high):

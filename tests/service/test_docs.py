@@ -5,7 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from lgpsvm.results import Prediction, TrainingResult
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.prediction import Prediction
 from lgpsvm_service.cli.arguments import build_parser
 from lgpsvm_service.schemas import PredictFields, Sample, TrainFields
 from lgpsvm_worker.settings import Settings

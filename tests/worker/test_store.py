@@ -9,7 +9,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import DatasetSummary, Search, TrainingResult
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.fit import Search
 from lgpsvm_worker.errors import QueueFullError, SetupError
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store

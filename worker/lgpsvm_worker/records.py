@@ -6,7 +6,9 @@ from enum import StrEnum
 from pydantic import Field
 
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import DatasetSummary, Metrics, Record, TrainingResult
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import Metrics, TrainingResult
+from lgpsvm.results.record import Record
 
 
 class Status(StrEnum):

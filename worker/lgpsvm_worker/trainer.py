@@ -8,7 +8,7 @@ from pathlib import Path
 import lgpsvm
 from lgpsvm.limits import Limits
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import TrainingResult
+from lgpsvm.results.estimates import TrainingResult
 from lgpsvm_worker.records import Progress
 from lgpsvm_worker.uploads import load_dataset
 

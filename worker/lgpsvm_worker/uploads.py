@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lgpsvm.data.dataset import Dataset
+from lgpsvm.dataset import Dataset
 
 
 def save_dataset(dataset: Dataset, path: Path) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.results import HeldOutPrediction
+from lgpsvm.results.estimates import HeldOutPrediction
 
 CALIBRATION_BINS = 10
 THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

@@ -5,8 +5,8 @@ import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lgpsvm.data.csv_out import driving_genes_csv, held_out_csv
-from lgpsvm.results import TrainingResult
+from lgpsvm.io.export import driving_genes_csv, held_out_csv
+from lgpsvm.results.estimates import TrainingResult
 
 # These two keep a report to a few megabytes at the largest cohort allowed.
 MOST_PROBABILITIES = 100_000

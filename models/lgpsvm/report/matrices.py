@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 
 from lgpsvm.arrays import Floats
-from lgpsvm.evaluation.explain import Overview
+from lgpsvm.card import Overview
 from lgpsvm.report import figures
-from lgpsvm.results import ConfusionMatrix
+from lgpsvm.results.estimates import ConfusionMatrix
 
 MOST_NAMED_CLASSES = 24
 MOST_CONFUSIONS = 15

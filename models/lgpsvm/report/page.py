@@ -1,23 +1,21 @@
 """Gathers what the templates show."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lgpsvm.card import ModelCard
 from lgpsvm.report import figures, matrices, reproduce, wording
 from lgpsvm.report.curves import Curves, held_out_curves
 from lgpsvm.report.downloads import downloads
 from lgpsvm.report.symbols import COLOURS, OTHER, Symbol, class_symbols
 from lgpsvm.report.verdict import reach_verdict
 
-if TYPE_CHECKING:
-    from lgpsvm.model import Model
 
-
-def render_report(model: "Model") -> str:
+def render_report(model: ModelCard) -> str:
     """The whole report: no script, and nothing to fetch. Safe to call from several threads."""
     result, overview = model.result, model.overview
+    assert overview
     symbols = class_symbols(model.dataset.classes)
     curves = held_out_curves(model.classes, result.predictions)
     many_classes = len(model.classes) > matrices.MOST_NAMED_CLASSES

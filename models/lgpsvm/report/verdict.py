@@ -7,7 +7,9 @@ from typing import Literal
 from lgpsvm.errors import quote_some
 from lgpsvm.options import Kernel
 from lgpsvm.report.wording import count, gap, percent
-from lgpsvm.results import DatasetSummary, Estimate, TrainingResult
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.record import Estimate
 
 TINY_CLASS = 10
 WEAK_SENSITIVITY = 0.5

@@ -1,6 +1,6 @@
 """How the report writes numbers."""
 
-from lgpsvm.results import Estimate
+from lgpsvm.results.record import Estimate
 
 
 def percent(share: float) -> str:

@@ -73,7 +73,7 @@ def train(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from lgpsvm.data.csv_out import predictions_csv
+    from lgpsvm.io.export import predictions_csv
 
     options = options_from(arguments, PredictOptions)
     model = lgpsvm.load_model(arguments.model)
@@ -91,7 +91,7 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def inspect(arguments: Namespace) -> None:
-    from lgpsvm.data.read import inspect_dataset
+    from lgpsvm.io.read import inspect_dataset
 
     with _reading(arguments) as reading:
         print(inspect_dataset(**reading).model_dump_json(indent=2))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from lgpsvm.data.source import Source
+from lgpsvm.io.source import Source
 
 STDIN = Path("-")
 

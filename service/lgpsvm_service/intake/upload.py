@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
-from lgpsvm.data.dataset import Dataset
-from lgpsvm.data.read import Inspection, inspect_dataset, read_dataset
-from lgpsvm.data.records import dataset_from_records
-from lgpsvm.data.source import Source
+from lgpsvm.dataset import Dataset
+from lgpsvm.io.read import Inspection, inspect_dataset, read_dataset
+from lgpsvm.io.records import dataset_from_records
+from lgpsvm.io.source import Source
 from lgpsvm.limits import Limits
 from lgpsvm.options import ReadOptions
 from lgpsvm_service.intake.json_body import BODY, large_samples

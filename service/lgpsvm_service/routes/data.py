@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 
-from lgpsvm.data.read import Inspection
-from lgpsvm.data.records import dataset_from_records
+from lgpsvm.io.read import Inspection
+from lgpsvm.io.records import dataset_from_records
 from lgpsvm.options import ReadOptions, TrainOptions
-from lgpsvm.results import Evaluation
+from lgpsvm.results.estimates import Evaluation
 from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import Backend, BackendDep, backend_of
 from lgpsvm_service.intake.json_samples import parse_body

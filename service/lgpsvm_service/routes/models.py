@@ -7,7 +7,7 @@ from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, HTMLResponse
 
-from lgpsvm.data.csv_out import driving_genes_csv, held_out_csv
+from lgpsvm.io.export import driving_genes_csv, held_out_csv
 from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import BackendDep
 from lgpsvm_service.routes.common import (

@@ -11,7 +11,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from lgpsvm.data.example import example_path
+from lgpsvm.example import example_path
 from lgpsvm_service.routes.common import attachment
 
 router = APIRouter(tags=["Pages"])

@@ -8,7 +8,7 @@ from sqlalchemy import Executable, Row, delete, func, insert, select, update
 
 from lgpsvm.errors import DataError, quote
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import DatasetSummary
+from lgpsvm.results.data import DatasetSummary
 from lgpsvm_worker.errors import ConflictError, NotFoundError, QueueFullError
 from lgpsvm_worker.records import Job, JobSummary, Status
 from lgpsvm_worker.store.database import Database

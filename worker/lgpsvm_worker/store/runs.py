@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Row, Update, insert, select, update
 
 from lgpsvm.options import TrainOptions
-from lgpsvm.results import TrainingResult
+from lgpsvm.results.estimates import TrainingResult
 from lgpsvm_worker.records import Progress, Status
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store.database import Database

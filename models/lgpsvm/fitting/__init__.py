@@ -1,0 +1,1 @@
+"""Fits and tunes a classifier on a set of training rows."""

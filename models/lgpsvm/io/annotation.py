@@ -1,0 +1,201 @@
+"""Telling the rows or columns that hold values from those that describe them.
+
+A line is annotation if its name says so, or if it stands at an edge of the table and is unlike the
+lines in the middle. Words anywhere else are left to be reported as errors.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+
+from lgpsvm.arrays import Floats
+from lgpsvm.genes.matching import GeneIndex
+from lgpsvm.io import names
+from lgpsvm.io.cells import is_missing, resembles_number
+
+_GAP = 5
+"""So many ordinary lines in a row end the annotation at an edge."""
+_ENOUGH = 10
+"""Lines, or cells of a line, that it takes to know what is usual."""
+_LONGEST_SYMBOL = 7
+"""Mouse and fly genes have names like Gapdh and white, but seldom longer ones."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The rows or the columns of a table."""
+
+    names: list[str]
+    lines: list[int]
+    """Those still to be judged."""
+    wordy: Collection[int]
+    """Those that hold more words than numbers."""
+    cells: Callable[[int], list[str]]
+    numbers: Callable[[int], Floats]
+
+    def is_kin(self, line: int) -> bool:
+        """Whether the name is built like those in the middle of the table."""
+        return self._shapes[names.shape(self.names[line])] > self._shapes.total() // 100
+
+    def is_described(self) -> bool:
+        """Whether the usual name is a phrase, whose words then tell nothing."""
+        phrases = sum(" " in self.names[line] for line in self._middle)
+        return 3 * phrases > len(self._middle) >= _ENOUGH
+
+    def is_word_among_ids(self, line: int) -> bool:
+        """As creatinine is among TP53 and MYC, and LDH among ENSG numbers."""
+        name = self.names[line]
+        if 2 * len(self._middle) < _ENOUGH or self.is_kin(line) or names.is_like_gene(name):
+            return False
+        if len(name) > _LONGEST_SYMBOL or not name.isalpha():
+            return names.is_plain_words(name)
+        stems = {"".join(filter(str.isalpha, self.names[line])) for line in self._middle}
+        if 4 * len(stems) <= len(self._middle):  # numbered ids, among which no symbol belongs
+            return len(name) > 1
+        return names.is_plain_words(name) and names.shape(name) not in map(names.shape, stems)
+
+    def is_whole_among_decimals(self, line: int) -> bool:
+        """As ids, lengths and codes are among measurements. A constant is none of those."""
+        if line in self.wordy or self.is_kin(line) or not self._has_decimals:
+            return False
+        numbers = self.numbers(line)
+        return len(numbers) >= _ENOUGH and bool(np.ptp(numbers)) and not (numbers % 1).any()
+
+    def blends_in(self, line: int) -> bool:
+        """Whether the numbers have the range and the decimal places of those in the middle."""
+        numbers = self.numbers(line)
+        if line in self.wordy or not len(numbers) or not self._has_decimals:
+            return False
+        usual = np.concatenate(self._usual)
+        low, high = np.quantile(usual, [0.01, 0.99])
+        return bool(low <= np.median(numbers) <= high) and _places(numbers) == _places(usual)
+
+    def is_continuous(self, line: int) -> bool:
+        """Whether a line has too many different numbers to be classes."""
+        numbers = self.numbers(line)
+        return len(np.unique(numbers)) > max(len(numbers) // 2, 2)
+
+    def holds_text(self, line: int) -> bool:
+        """Whether a line is words by design, as opposed to values that went wrong."""
+        if line not in self.wordy:
+            return False
+        cells = self._filled(line)
+        numbers = sum(map(resembles_number, cells))
+        if not self.is_kin(line):
+            return 2 * numbers < len(cells)
+        return not numbers and len(set(cells)) > 1 and not any(map(str.isdigit, self.names[line]))
+
+    def holds_classes(self, line: int) -> bool:
+        times = Counter(self._filled(line) if line in self.wordy else [])
+        return len(times) > 1 and min(times.values()) > 1 and not any(map(resembles_number, times))
+
+    def at_edges(self, is_odd: Callable[[int], bool]) -> set[int]:
+        """The odd lines near either end, and any stranger that text cuts off from the values."""
+        found = set()
+        for lines in (self.lines, self.lines[::-1]):
+            depth = text_depth = 0
+            for step, line in enumerate(lines, 1):
+                if step - depth > _GAP:
+                    break
+                if is_odd(line) or self.holds_text(line):
+                    found.add(line)
+                    depth, text_depth = step, step if line in self.wordy else text_depth
+            if len(lines) - depth >= _ENOUGH:
+                outside = (line for line in lines[:text_depth] if line not in self.wordy)
+                found.update(line for line in outside if not self.is_kin(line))
+        return found
+
+    def _filled(self, line: int) -> list[str]:
+        return [cell for cell in self.cells(line)[:1000] if not is_missing(cell)]
+
+    @cached_property
+    def _middle(self) -> list[int]:
+        plain = [line for line in self.lines if line not in self.wordy]
+        middle = plain[len(plain) // 4 : len(plain) - len(plain) // 4]
+        return middle[:: len(middle) // 500 + 1]
+
+    @cached_property
+    def _shapes(self) -> Counter[str]:
+        return Counter(names.shape(self.names[line]) for line in self._middle)
+
+    @cached_property
+    def _usual(self) -> list[Floats]:
+        return [self.numbers(line)[:1000] for line in self._middle[:20]]
+
+    @cached_property
+    def _has_decimals(self) -> bool:
+        decimal = [2 * np.count_nonzero(line % 1) > len(line) for line in self._usual]
+        return bool(decimal) and all(decimal)
+
+
+def _places(numbers: Floats) -> int:
+    """How many decimal places most of the numbers need. Any more than 5 count as 6."""
+    fits = (2 * np.count_nonzero(numbers.round(n) == numbers) > len(numbers) for n in range(6))
+    return [*fits, True].index(True)
+
+
+def among_samples(axis: Axis) -> set[int]:
+    """The lines that describe genes. A sample may have any name, so only sure signs count."""
+    named = {
+        line
+        for line in axis.lines
+        if names.is_gene_fact(axis.names[line])
+        and (line in axis.wordy or not names.is_sample_or_patient_id(axis.names[line]))
+    }
+    # Lengths and ids stand before the samples. Whole numbers after them are a sample's counts.
+    leading = takewhile(lambda n: n in named or n in axis.wordy or _is_code(axis, n), axis.lines)
+    named.update(line for line in list(leading) if line not in axis.wordy)
+    return named | axis.at_edges(named.__contains__)
+
+
+def _is_code(axis: Axis, line: int) -> bool:
+    return not names.is_like_sample(axis.names[line]) and axis.is_whole_among_decimals(line)
+
+
+def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int]:
+    """The lines that describe samples: ids, classes and clinical variables."""
+    phrases = axis.is_described()
+    sure: set[int] = set()
+    # These count only at an edge: EFS and PSA are genes as well as clinical variables.
+    doubtful = set(filter(axis.holds_classes, axis.lines[:1] + axis.lines[-1:]))
+    for line in axis.lines:
+        name, wordy = axis.names[line], line in axis.wordy
+        if model and name in model.places:
+            continue
+        if name.casefold() in asked or (model and wordy and not model.match([name])):
+            sure.add(line)
+        elif names.is_sample_fact(name):
+            if not _is_gene_after_all(axis, line):
+                short = len(name) < 4 and name.casefold() not in ("age", "sex", "id")
+                (doubtful if short and not wordy else sure).add(line)
+        elif not phrases and names.mentions_sample_fact(name):
+            numbered = not wordy and ("-" in name or any(map(str.isdigit, name)))
+            if not (numbered and axis.is_kin(line)) and not _is_gene_after_all(axis, line):
+                (doubtful if numbered else sure).add(line)
+
+    def is_odd(line: int) -> bool:
+        if line in sure or line in doubtful or axis.is_whole_among_decimals(line):
+            return True
+        return axis.is_word_among_ids(line) and not axis.blends_in(line)
+
+    found = sure | axis.at_edges(is_odd)
+    return {line for line in found if not (model and _is_in_model(axis, line, asked, model))}
+
+
+def _is_gene_after_all(axis: Axis, line: int) -> bool:
+    """Whether the values overrule a name that has two meanings."""
+    name = axis.names[line]
+    if name in ("y", "Y"):
+        return axis.is_continuous(line)
+    return names.could_be_gene(name) and axis.blends_in(line)
+
+
+def _is_in_model(axis: Axis, line: int, asked: set[str], model: GeneIndex) -> bool:
+    name = axis.names[line]
+    if name in model.places:
+        return True
+    return line not in axis.wordy and name.casefold() not in asked and bool(model.match([name]))

@@ -1,0 +1,114 @@
+"""Delimited text, on its own and as the body of other formats."""
+
+from collections import Counter
+
+from lgpsvm.errors import DataError
+from lgpsvm.io.cells import NumberStyle, number_style, resembles_number
+from lgpsvm.io.formats.header import find_header
+from lgpsvm.io.formats.request import Request
+from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.size import MOST_WORDS, too_much_text
+from lgpsvm.io.table import Table, TableBuilder
+
+COMPILED_FROM = 4_000_000
+"""Cells from which the compiled scanner repays the time that loading it takes."""
+
+
+def read_delimited(lines: Lines, request: Request) -> Table:
+    _skip_long_preamble(lines)
+    head = lines.peek()
+    dialect = Dialect(_delimiter(head))
+    rows, spans = _rows(head, dialect, lines)
+    header = find_header(rows, request)
+    for _ in range(sum(spans[: header.body])):
+        next(lines)
+    builder = read_body(lines, header.cells, dialect, pad=request.for_labels)
+    builder.add(header.above or [], header.body - 1)
+    table = builder.finish("delimited text")
+    table.notes[:0] = header.notes
+    return table
+
+
+def read_body(
+    lines: Lines, header: list[str], dialect: Dialect, *, pad: bool = False, end: str | None = None
+) -> TableBuilder:
+    """Reads rows to the end of the file, or up to a line that starts with `end`, which stays."""
+    rows, size = lines.measure(len(header))
+    if pad and rows * len(header) > MOST_WORDS:  # a table of labels is all kept as text
+        raise too_much_text()
+    if not pad:
+        rows = min(rows, size // len(header) + 100)  # a full row has a delimiter for each cell
+    builder = TableBuilder(header, rows, _style(lines, dialect), lines.limits, pad=pad)
+    compiled = rows * len(header) >= COMPILED_FROM
+    while True:
+        if compiled and (block := lines.next_block()):
+            from lgpsvm.io.formats.scan import add_block
+
+            if count := add_block(builder, block, dialect, lines.number + 1):
+                lines.number += count
+                continue
+            lines.queue(block)
+        line = next(lines, None)
+        if line is None:
+            return builder
+        if end and line.lstrip('"').startswith(end):
+            lines.put_back(line)
+            return builder
+        number = lines.number
+        cells = dialect.split(line, lines)
+        if line.startswith("#") and len(cells) != len(header):
+            cells = [line]
+        builder.add(cells, number)
+
+
+def _skip_long_preamble(lines: Lines) -> None:
+    """Passes over comments and blank lines until the table is in sight."""
+    while len(head := lines.peek()) > 2 and all(line[:1] in "#" for line in head[:100]):
+        for _ in head[1:100]:  # the last one stays, since it may be the header
+            next(lines)
+
+
+def _rows(head: list[str], dialect: Dialect, lines: Lines) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and how many lines each takes, since a quoted cell may run over several."""
+    rows: list[list[str]] = []
+    spans, rest = [], iter(head)
+    for line in rest:
+        try:
+            cells = dialect.split(line, lines, more=[] if line.startswith("#") else rest)
+        except DataError:
+            if not rows:
+                raise
+            break  # reading the body meets it again, and knows the row
+        rows.append(cells)
+        spans.append(1 + "".join(cells).count("\n"))
+    return rows, spans
+
+
+def _delimiter(head: list[str]) -> str:
+    """The mark that divides most lines into the same number of cells."""
+    filled = [line for line in head if line.strip()]
+    body = [line for line in filled if not line.lstrip('"').startswith("#")] or filled
+    best, best_score = " ", (0, 0)
+    for mark in "\t,;|":
+        counts = [Dialect(mark).count(line) for line in body]
+        marked = [line for line, count in zip(body, counts, strict=True) if count]
+        most = 2 * len(marked) >= len(body) or 2 * sum(map(len, marked)) >= sum(map(len, body))
+        if not marked or not most or (len(marked) == 1 and len(body) > 1):
+            continue
+        if mark == "\t":
+            return mark
+        usual = Counter(filter(None, counts)).most_common(1)[0][0]
+        agreeing = sum(count > 0 and usual - 1 <= count <= usual for count in counts)
+        score = agreeing, sum(map(resembles_number, marked[-1].split(mark, 200)))
+        if score > best_score:
+            best, best_score = mark, score
+    if best == " " and not all(" " in line.strip() or "\t" in line for line in body[-2:]):
+        return "\t"  # a single column, whose cells may hold spaces
+    return best
+
+
+def _style(lines: Lines, dialect: Dialect) -> NumberStyle:
+    head = lines.peek()
+    if dialect.delimiter == "," and not any('"' in line for line in head):
+        return NumberStyle()
+    return number_style([dialect.split(line, lines, more=[]) for line in head], dialect.delimiter)

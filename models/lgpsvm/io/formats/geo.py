@@ -1,0 +1,91 @@
+"""GEO's series matrix: lines of metadata about the samples, then the values."""
+
+import re
+
+import numpy as np
+
+from lgpsvm.errors import DataError
+from lgpsvm.io.formats.delimited import read_body
+from lgpsvm.io.formats.request import Request
+from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.size import MOST_WORDS, too_much_text
+from lgpsvm.io.table import Fields, Table, add_field
+
+_FORMAT = "GEO series matrix"
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_AFTER_KEY = re.compile(r'"?!\w+"?([\t,;])')
+
+
+def is_series_matrix(head: list[str]) -> bool:
+    return head[0].lstrip('"').startswith(("!Series_", "!Sample_", _BEGIN))
+
+
+def read_series_matrix(lines: Lines, request: Request) -> Table:
+    # GEO writes tabs, but a spreadsheet may have saved the file again.
+    mark = next(filter(None, map(_AFTER_KEY.match, lines.peek())), None)
+    dialect = Dialect(mark[1] if mark else "\t")
+    characteristics, others = _metadata(lines, dialect)
+    accessions = others.get("geo_accession")
+    if request.for_labels:
+        table = Table(_FORMAT, [], np.empty((len(accessions or []), 0)))
+    else:
+        table = _values(lines, dialect)
+        if accessions not in (None, table.header[1:]):
+            raise DataError(
+                "The table's samples are not those of the !Sample_geo_accession line. Send the "
+                "table alone as the data, and the unedited series matrix as the labels."
+            )
+    samples = len(table.header) - 1 if table.header else len(table.numbers)
+    table.fields = {name: cells for name, cells in characteristics.items() if len(cells) == samples}
+    table.minor_fields = {name: cells for name, cells in others.items() if len(cells) == samples}
+    return table
+
+
+def _metadata(lines: Lines, dialect: Dialect) -> tuple[Fields, Fields]:
+    """The samples' characteristics, and their other lines."""
+    characteristics: Fields = {}
+    others: Fields = {}
+    total = 0
+    for line in lines:
+        start = line.lstrip('"')
+        if start.startswith(_BEGIN):
+            return characteristics, others
+        if not start.startswith("!Sample_"):
+            continue
+        key, *cells = dialect.split(line, lines, more=[])
+        name = key.removeprefix("!Sample_")
+        if name.startswith("characteristics") and any(":" in cell for cell in cells):
+            _add_characteristics(characteristics, cells, name)
+        else:
+            fields = characteristics if name.startswith("characteristics") else others
+            add_field(fields, name, cells)
+        if (total := total + max(len(cells), 100)) > MOST_WORDS:
+            raise too_much_text()
+    raise DataError(f"The file ends before {_BEGIN}. It is cut short: download it again.")
+
+
+def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> None:
+    """Each cell names its own field: one line mixes fields where samples lack some."""
+    channel = " (ch2)" if line_name.endswith("ch2") else ""
+    for sample, cell in enumerate(cells):
+        key, colon, value = cell.partition(":")
+        name, value = (key.strip() + channel, value.strip()) if colon else (line_name, cell.strip())
+        if value and name not in fields:
+            add_field(fields, name, [""] * len(cells))
+        if value and sample < len(fields[name]):
+            known = fields[name][sample]
+            fields[name][sample] = f"{known[:1000]}; {value}" if known else value
+
+
+def _values(lines: Lines, dialect: Dialect) -> Table:
+    header = dialect.split(lines.next_filled().rstrip(dialect.delimiter + " "), lines)
+    table = read_body(lines, header, dialect, end=_END).finish(_FORMAT)
+    if next(lines, None) is None:
+        raise DataError(f"The file ends before {_END}. It is cut short: download it again.")
+    if not len(table.numbers):
+        raise DataError(
+            "This series matrix holds no values, as is usual for RNA-seq. Send the series' "
+            "supplementary counts as the data, and this file as the labels."
+        )
+    table.orientation, table.frame, table.row_names = "genes_in_rows", (0, 1), table.column(0)
+    return table

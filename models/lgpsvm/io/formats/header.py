@@ -1,0 +1,138 @@
+"""Finding the header among the first rows of a text file or a sheet."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from lgpsvm.errors import DataError, quote
+from lgpsvm.io import names
+from lgpsvm.io.cells import is_missing, resembles_number
+from lgpsvm.io.formats.request import Request, unknown_format
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: Row
+    body: int
+    """Where the rows under it start."""
+    notes: list[str]
+    above: Row | None = None
+    """A row of classes that stands above the samples' ids, and belongs with the body."""
+
+
+def find_header(rows: list[Row], request: Request) -> Header:
+    """`rows` are the file's first, with any titles, comments and blank rows."""
+    rows = [_trimmed(row) for row in rows]
+    filled = [place for place, row in enumerate(rows) if row]
+    plain = [place for place in filled if not rows[place][0].startswith("#")]
+    if not filled:
+        raise DataError("The file is empty.")
+    plain = plain if len(plain) > 1 else filled
+    widths = Counter(len(rows[place]) for place in plain)
+    width = max(widths, key=lambda width: (widths[width] * width, width))
+    if width == 1 and not request.for_labels:
+        raise unknown_format("not a table: no comma, tab, semicolon or space divides its rows")
+
+    top = next((place for place in plain if not _is_title(rows, place, width)), plain[0])
+    classes = None
+    later = next((place for place in plain if place > top and len(rows[place]) >= width - 1), None)
+    if later and len(rows[later]) == width and _is_above_header(rows[top], rows[later]):
+        repeats = len(rows[top]) == width > len(set(rows[top])) and all(rows[top][-2:])
+        classes, top = rows[top] if repeats else None, later
+    below = [rows[place] for place in filled if place > top]
+    cells, body = rows[top], top + 1
+    if below and _is_data(cells, below):
+        above = [rows[place] for place in filled if place < top][-1:]
+        if above and above[0][0].startswith("#") and (named := _uncommented(above[0], width)):
+            return Header(named, top, [])
+        if not request.for_labels:
+            return _stand_in(cells, top, request.name)
+    if len(cells) == width - 1 and _lacks_corner(cells, below):
+        cells = ["", *cells]
+    skipped = filled.index(top) - (classes is not None)
+    notes = [f"Title or comment lines skipped above the header: {skipped:,}."] if skipped else []
+    return Header(cells, body, notes, classes)
+
+
+def _trimmed(row: Row) -> Row:
+    cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _is_title(rows: list[Row], place: int, width: int) -> bool:
+    row = rows[place]
+    if len(row) == 1 and width == 2:
+        # R heads a single column with a single name. A title has the real header under it.
+        second = [later[1] for later in rows[place + 1 :] if len(later) > 1]
+        return bool(second) and not resembles_number(second[0]) and second[0] not in second[1:]
+    count = len(row) - row.count("")
+    return count * 2 < width or (count == 1 and width > 2) or len(row) == 2 < width - 1
+
+
+def _is_above_header(row: Row, under: Row) -> bool:
+    """Whether the row under this one is more of a header: it starts like one, and names things."""
+    # A title may hold the separator, and the header under it may have an empty corner.
+    titled = not under[0] and (len(row) < len(under) - 1 or " " in row[0])
+    starts_like_header = titled or names.is_id(under[0])
+    if not starts_like_header or names.is_id(row[0]) or any(map(resembles_number, under)):
+        return False
+    return len(set(under)) == len(under) and bool(row[0] or len(set(row)) < len(row))
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    """Whether the first row is values, as opposed to genes or samples that are named by number."""
+    if (
+        not row[0]
+        or len(row) != len(below[0])
+        or any(map(names.is_sample_fact, row[:2] + row[-1:]))
+    ):
+        return False
+    pairs = list(zip(row[1:500], below[0][1:500], strict=True))
+    numbers = [cell for cell, under in pairs if resembles_number(under) and not is_missing(cell)]
+    if not numbers or not all(map(resembles_number, numbers)) or names.is_id(row[0]):
+        return False
+    if names.is_count_summary(row[0]) or not all(map(str.isdigit, numbers)):
+        return True
+    if not all(under.isdigit() for cell, under in pairs if resembles_number(under)):
+        return False  # whole numbers above decimals
+    if row[0].isdigit():
+        whole = [int(cell[:18]) for cell in numbers]
+        return len(row) == 2 or whole != sorted(set(whole))  # numbered names rise
+    return names.shape(row[0]) in {names.shape(under[0]) for under in below}
+
+
+def _uncommented(row: Row, width: int) -> Row | None:
+    """NumPy, BIOM and BED files write the header as a comment."""
+    cells = [row[0].lstrip("# "), *row[1:]]
+    if len(cells) == width + 1 and not cells[0]:
+        cells = cells[1:]
+    return cells if len(cells) == width else None
+
+
+def _stand_in(row: Row, top: int, file_name: str) -> Header:
+    """HTSeq writes one sample as two columns without a header."""
+    if len(row) == 2:
+        sample = PurePath(file_name.removesuffix(".gz")).stem or "sample"
+        return Header(["gene", sample], top, ["The file has no header, so it names the sample."])
+    if names.is_count_summary(row[0]) and len(row) == 4:
+        raise DataError(
+            "These are STAR's counts of one sample, one column for each strandedness. "
+            "Keep the gene ids and the one column that suits the library."
+        )
+    raise DataError(
+        f"The first row, which starts {quote(row[0])}, {quote(row[1])}, holds values. "
+        f"Add a header that names the samples or the genes."
+    )
+
+
+def _lacks_corner(header: Row, below: list[Row]) -> bool:
+    """R leaves out the heading over its row names. A header can also simply lack a name."""
+    if not names.is_id(header[0]):
+        return True
+    counted = all(row[0].isdigit() for row in below)
+    second = [row[1] for row in below if len(row) > 1]
+    return counted or (len(set(second)) == len(second) and not any(map(resembles_number, second)))

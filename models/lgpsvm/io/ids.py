@@ -1,0 +1,112 @@
+"""Which column of a table names its rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lgpsvm.genes.matching import GeneIndex
+from lgpsvm.io import names
+from lgpsvm.io.cells import is_missing, resembles_number
+from lgpsvm.io.table import Table, near_edges
+
+
+class IdColumns:
+    """The columns that could hold ids, from the left, with their cells."""
+
+    def __init__(self, table: Table, known: GeneIndex | None) -> None:
+        self.header = table.header
+        self._known = known
+        self.cells: dict[int, list[str]] = {}
+        leading = True
+        for column in near_edges(table.header):
+            name = table.header[column]
+            if not leading and not names.is_id(name):
+                continue
+            cells = table.column(column)
+            if not any(cells):
+                continue
+            filled = [cell for cell in cells[:: len(cells) // 200 + 1] if not is_missing(cell)]
+            wordy = 2 * sum(map(resembles_number, filled)) < len(filled)
+            gene = names.is_like_gene(name) or (known is not None and name in known.places)
+            first = not self.cells and not gene and _numbers_things(table, column, cells)
+            if wordy or first or names.is_id(name):
+                self.cells[column] = cells
+            elif not names.is_gene_fact(name):
+                leading = False
+
+    def of_genes(self) -> int | None:
+        """The column that has a model's genes, or else the first that is not a description."""
+        if self._known and len(self.cells) > 1:
+            ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
+            found = dict(zip(ids, self._known.count(*ids.values()), strict=True))
+            if any(found.values()):
+                return max(found, key=found.__getitem__)
+        facts = [c for c in self._named if names.is_gene_fact(self.header[c])]
+        ids_first = [c for c in self._named if c not in facts or names.is_id(self.header[c])]
+        return next(iter([*ids_first, *self.cells]), None)
+
+    def of_samples(self, asked: set[str]) -> int | None:
+        """The first column of ids, unless a later one is headed as the samples' and it is not."""
+        header, first = self.header, next(iter(self.cells), None)
+        distinct = {column: len(set(cells)) / len(cells) for column, cells in self.cells.items()}
+        free = [
+            c
+            for c in self.cells
+            if header[c].casefold() not in asked and not names.is_class(header[c])
+            if names.is_id(header[c]) or not names.is_sample_fact(header[c])
+        ]
+        headed = [c for c in self._named if names.is_id(header[c])]
+        choices = (
+            [c for c in self._named[:1] if not header[c] and distinct[c] == 1],
+            [c for c in headed if names.is_sample_id(header[c]) and distinct[c] == 1],
+            [c for c in self._named[:1] if c in free and distinct[c] == 1],
+            [c for c in headed if distinct[c] == 1],
+            # Repeated ids are an error that the caller reports. Few distinct values are a class.
+            [c for c in headed if names.is_sample_id(header[c]) and c in free],
+            [c for c in free if c == first and (distinct[c] > 0.5 or not header[c])],
+        )
+        return next((columns[0] for columns in choices if columns), None)
+
+    def crossing(self, column: int) -> int | None:
+        """The column that tells apart this one's repeats, as in a table of sample, gene, value."""
+        cells = self.cells[column]
+        rows, distinct = len(cells), len(set(cells))
+        if not 2 < 2 * distinct <= rows:
+            return None
+        for other, others in self.cells.items():
+            grid_like = len(set(others)) * distinct < 2 * rows
+            if grid_like and len(set(zip(cells, others, strict=True))) == rows:
+                return other
+        return None
+
+    @cached_property
+    def _named(self) -> list[int]:
+        """The columns, less those in which pandas or R only numbered the rows."""
+        return [column for column in self.cells if not self._is_counter(column)]
+
+    def _is_counter(self, column: int) -> bool:
+        name, cells = self.header[column], self.cells[column]
+        if not name or name.startswith("Unnamed"):
+            return all(map(str.isdigit, cells))
+        things = names.is_sample_or_patient_id(name) or names.is_gene_id(name)
+        return not things and _counts_rows(cells)
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    first = int(cells[0] == "1")
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
+
+
+def _numbers_things(table: Table, column: int, cells: list[str]) -> bool:
+    """Whether a first column of numbers, under a name we do not know, holds ids."""
+    if not table.header[column]:
+        return True
+    if len(cells) < 6 or column + 1 == len(table.header) or not all(map(str.isdigit, cells)):
+        return False
+    name, neighbours = table.header[column], table.header[column + 1 : column + 20]
+    if names.is_sample_fact(name) or names.shape(name) in map(names.shape, neighbours[1:]):
+        return False
+    numbers, others = table.numbers[:, column], table.numbers[:, column + 1 : column + 20]
+    rising = bool((np.diff(numbers) > 0).all())
+    among_decimals = bool((np.nan_to_num(others) % 1).any(axis=0).mean() > 0.5)
+    return rising or (among_decimals and len(set(cells)) == len(cells))

@@ -1,0 +1,211 @@
+"""The table that every format is read into, before anything says which way it lies."""
+
+import math
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.errors import DataError, quote
+from lgpsvm.io import names
+from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text
+from lgpsvm.io.size import MOST_TEXT, MOST_WORDS, check_table, too_much_text
+from lgpsvm.limits import Limits
+
+if TYPE_CHECKING:
+    from lgpsvm.options import Orientation
+
+Fields = dict[str, list[str]]
+"""Named facts about the samples, one cell to a sample. Any of them may hold the classes."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """The cells kept as they were written, in reading order."""
+
+    rows: Ints = field(default_factory=lambda: np.empty(0, np.intc))
+    columns: Ints = field(default_factory=lambda: np.empty(0, np.intc))
+    is_word: Mask = field(default_factory=lambda: np.empty(0, bool))
+    """False for a number or a gap whose spelling matters, like the id 007 or the gene NA."""
+    cells: list[str] = field(default_factory=list)
+
+    @cached_property
+    def by_column(self) -> tuple[Ints, Ints]:
+        """The order that sorts the cells by column, and their columns in that order."""
+        order = np.argsort(self.columns, kind="stable")
+        return order, self.columns[order]
+
+
+@dataclass
+class Table:
+    format: str
+    header: list[str]
+    numbers: Floats
+    """Rows by columns, NaN where there is no number. Its memory is reused for the result."""
+    texts: Texts = field(default_factory=Texts)
+    lines: Sequence[int] = ()
+    """Each row's number in the file."""
+    notes: list[str] = field(default_factory=list)
+    first_column: int = 1
+    """The first column's number in the file."""
+
+    # What only some formats know about themselves.
+    orientation: "Orientation | None" = None
+    row_names: list[str] | None = None
+    frame: tuple[int, int] | None = None
+    """How many leading rows and columns are annotation. All the rest are values."""
+    fields: Fields = field(default_factory=dict)
+    minor_fields: Fields = field(default_factory=dict)
+    """Offered as labels, but never taken unasked."""
+    label: str | None = None
+
+    def column(self, column: int) -> list[str]:
+        order, columns = self.texts.by_column
+        start, stop = np.searchsorted(columns, np.array([column, column + 1], np.intc))
+        return self._cells(self.numbers[:, column], order[start:stop], self.texts.rows)
+
+    def row(self, row: int) -> list[str]:
+        start, stop = np.searchsorted(self.texts.rows, np.array([row, row + 1], np.intc))
+        return self._cells(self.numbers[row], np.arange(start, stop), self.texts.columns)
+
+    def place(self, row: int, column: int) -> str:
+        line = self.lines[row] if self.lines else row + 1
+        return f"Row {line:,}, column {column + self.first_column:,} ({quote(self.header[column])})"
+
+    def _cells(self, numbers: Floats, texts: Ints, places: Ints) -> list[str]:
+        written = dict(zip(places[texts].tolist(), texts.tolist(), strict=True))
+        return [
+            self.texts.cells[written[place]].strip() if place in written else number_text(number)
+            for place, number in enumerate(numbers.tolist())
+        ]
+
+
+def add_field(fields: Fields, name: str, cells: list[str]) -> None:
+    """A second field of one name is kept too, under a numbered name, if it says something else."""
+    if len(fields) * len(cells) > MOST_WORDS:
+        raise too_much_text()
+    if fields.setdefault(name, cells) != cells:
+        fields[f"{name} ({len(fields) + 1})"] = cells
+
+
+def near_edges(header: list[str]) -> list[int]:
+    """The columns in which to look for ids."""
+    columns = range(len(header))
+    return sorted({*columns[:30], *columns[-5:]})
+
+
+def _is_remark(cell: str) -> bool:
+    """Whether a cell that is alone in its row is a comment or a footnote, and not an id."""
+    return cell.startswith(("#", "*")) or ": " in cell or len(cell.split(None, 3)) > 3
+
+
+class TableBuilder:
+    """Takes rows of cells one at a time, so that the numbers are never held as text."""
+
+    def __init__(
+        self,
+        header: list[str],
+        most_rows: int,
+        style: NumberStyle,
+        limits: Limits,
+        *,
+        pad: bool = False,
+    ) -> None:
+        """`pad` fills short rows with gaps. In a matrix, a short row means a damaged file."""
+        check_table(most_rows, len(header), limits)
+        self.header = header
+        self.style = style
+        self.rows = 0
+        self.lines = array("q")
+        # The longer side is usually the genes. Keeping them adjacent spares a transposed copy.
+        shape = most_rows, len(header)
+        self.numbers: Floats = np.empty(shape, order="F" if most_rows > len(header) else "C")
+        if most_rows > len(header):
+            # Else the first row, which spans all the memory, maps it while holding the GIL.
+            self.numbers.fill(0)
+        self.verbatim = {
+            c for c in near_edges(header) if not c or not header[c] or names.is_id(header[c])
+        }
+        self._pad = pad
+        self._wordy = sorted(self.verbatim)
+        self._remarks = 0
+        self._characters = 0
+        self._text_rows, self._text_columns, self._is_word = array("i"), array("i"), array("b")
+        self._texts: list[str] = []
+
+    def add(self, cells: list[str], line: int) -> None:
+        width = len(self.header)
+        if not any(map(str.strip, cells[1:])):
+            first = cells[0].strip() if cells else ""
+            if not first:
+                return
+            if width > 1 and _is_remark(first):
+                self._remarks += 1
+                return
+        if len(cells) != width:
+            cells = self._fitted(cells, line)
+        row = self.new_row(line)
+        # Words mostly stand where they stood in the row above; the rest convert in one call.
+        plain = cells.copy()
+        for column in self._wordy:
+            plain[column] = "0"
+        numbers = self.style.parse_plain(plain)
+        odd = self._wordy if numbers else range(width)
+        numbers = numbers or [math.nan] * width
+        kept = len(self._texts)
+        for column in odd:
+            numbers[column] = self.read_cell(row, column, cells[column])
+        self.numbers[row] = numbers
+        self._wordy = self._text_columns[kept:].tolist()
+
+    def new_row(self, line: int) -> int:
+        if self.rows == len(self.numbers):
+            raise DataError(
+                f"Row {line:,} is one more than the file had room for. Is it cut short?"
+            )
+        self.lines.append(line)
+        self.rows += 1
+        return self.rows - 1
+
+    def read_cell(self, row: int, column: int, cell: str) -> float:
+        """The cell's number, or NaN. Its text is kept if the number does not tell all."""
+        number = self.style.parse(cell)
+        if number is None or column in self.verbatim:
+            self._characters += len(cell)
+            if len(self._texts) == MOST_WORDS or self._characters > MOST_TEXT:
+                raise too_much_text()
+            self._text_rows.append(row)
+            self._text_columns.append(column)
+            self._is_word.append(number is None and cell.strip().casefold() not in MISSING_NUMBER)
+            self._texts.append(cell)
+        return math.nan if number is None else number
+
+    def finish(self, format: str) -> Table:
+        texts = Texts(
+            np.array(self._text_rows, np.intc),
+            np.array(self._text_columns, np.intc),
+            np.array(self._is_word, bool),
+            self._texts,
+        )
+        notes = [f"Comment lines skipped in the table: {self._remarks:,}."] if self._remarks else []
+        return Table(format, self.header, self.numbers[: self.rows], texts, self.lines, notes)
+
+    def _fitted(self, cells: list[str], line: int) -> list[str]:
+        width = len(self.header)
+        if len(cells) > width and not any(map(str.strip, cells[width:])):
+            return cells[:width]
+        if len(cells) < width and (self._pad or names.is_count_summary(cells[0])):
+            return cells + [""] * (width - len(cells))
+        advice = (
+            "The file may be cut short, or the row may lack a separator."
+            if len(cells) < width
+            else "A cell may hold the separator without quotes, or the header may lack a name."
+        )
+        raise DataError(
+            f"Row {line:,} ({quote(cells[0])}) has {len(cells):,} cells where the header has "
+            f"{width:,}. {advice}"
+        )

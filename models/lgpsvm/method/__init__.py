@@ -1,1 +1,0 @@
-"""The pipeline from expression values to a class: normalise, PCA, SVM."""

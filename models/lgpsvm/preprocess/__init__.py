@@ -1,0 +1,1 @@
+"""What happens to the values before the SVM: normalising, weighting genes and PCA."""

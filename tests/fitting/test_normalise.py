@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from scipy.stats import gumbel_r, rankdata
+from tests import simulated
+
+from lgpsvm.preprocess.normalise import Normaliser, candidates, normalise
+
+
+@pytest.mark.parametrize("step, offset", [(1, 0), (-0.1, -0.0), (1e-15, 1), (1e-15, -1)])
+def test_rank_scores_are_gumbel_quantiles_and_ties_share_their_mean(step, offset):
+    values = np.random.default_rng(0).integers(-20, 20, (5, 150)) * float(step) + offset
+    values[:, :2] = 0.0, -0.0
+    for row, scores in zip(values, normalise(values, "ranks"), strict=True):
+        untied = gumbel_r.ppf((rankdata(row, "ordinal") - 0.5) / 150)
+        np.testing.assert_allclose(scores, [untied[row == v].mean() for v in row], atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["ranks", "depth_log"])
+def test_dropping_the_lowly_expressed_genes_does_not_move_the_rest(kind):
+    values = simulated.cohort().values
+    whole = normalise(values, kind)
+    normaliser = Normaliser(kind, whole.mean(axis=0, dtype=np.float64))
+    low = values.mean(axis=0) < np.median(values)
+    partial = normaliser.apply(np.where(low, np.nan, values))
+    assert np.isnan(partial[:, low]).all()
+    assert np.abs(partial - whole)[:, ~low].mean() < 0.05
+
+
+def test_raw_values_are_told_from_logged_ones():
+    raw, rows = simulated.cohort().values, np.arange(36)
+    assert candidates(raw, rows) == candidates(raw - 50, rows) == ["ranks", "depth_log"]
+    assert candidates(np.log2(raw), rows) == candidates(np.log2(raw) - 7, rows) == ["ranks", "none"]
+    assert candidates(raw[:, :60], rows) == ["depth_log"]
+    assert candidates(raw[:, :9], rows) == ["log"]
+
+
+def test_the_inner_folds_give_up_ranks_when_the_signal_is_in_a_samples_level():
+    dataset = simulated.cohort((15, 15), effect=0)
+    dataset.values[:] = np.log2(dataset.values) + np.repeat([0, 0.5], 15)[:, None]
+    model = simulated.train(dataset)
+    assert model.pipeline.normaliser.kind == "none"
+    assert model.result.metrics.balanced_accuracy.value == 1

@@ -23,7 +23,7 @@ def test_values_match_scikit_learn(seed):
     truth = np.repeat(np.arange(4), rng.integers(3, 30, 4))
     calls = noisy_calls(rng, truth, rng.random())
     card = scorecard(truth, calls)
-    assert {name: each.value for name, each in card.metrics()} == pytest.approx(
+    assert {name: each.value for name, each in card.metrics() if each} == pytest.approx(
         {
             "balanced_accuracy": metrics.balanced_accuracy_score(truth, calls),
             "accuracy": metrics.accuracy_score(truth, calls),

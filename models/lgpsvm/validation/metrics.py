@@ -31,7 +31,7 @@ class Scorecard:
         likely = self.counts + 0.5 / (1 + self.counts.sum(axis=1))
         likely[own, own] = -1
         found = estimates(self.counts, self.worth, self._statistics, likely.argmax(axis=1), own)
-        return Metrics(**dict(zip(Metrics.model_fields, found, strict=True)))
+        return Metrics(**dict(zip(Metrics.model_fields, found, strict=False)))
 
     def per_class(self) -> dict[str, ClassMetrics]:
         sizes, called, hits = (

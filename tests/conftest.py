@@ -16,7 +16,7 @@ def pytest_addoption(parser):
         "--shared",
         type=Path,
         default=Path(__file__).parents[2] / "shared",
-        help="folder that holds the public data/ and files/",
+        help="folder that holds the public data/, files/, studies/ and the like",
     )
 
 
@@ -35,6 +35,26 @@ def shared_data(request):
 @pytest.fixture(scope="session")
 def shared_files(request):
     return shared_folder(request, "files")
+
+
+@pytest.fixture(scope="session")
+def shared_studies(request):
+    return shared_folder(request, "studies")
+
+
+@pytest.fixture(scope="session")
+def shared_unseen(request):
+    return shared_folder(request, "unseen")
+
+
+@pytest.fixture(scope="session")
+def shared_pipelines(request):
+    return shared_folder(request, "pipelines")
+
+
+@pytest.fixture(scope="session")
+def shared_cases(request):
+    return shared_folder(request, "cases")
 
 
 @contextmanager

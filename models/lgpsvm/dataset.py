@@ -1,80 +1,158 @@
-"""An expression matrix with its names and labels, however it arrived."""
+"""An expression matrix with what is known of its samples and genes, however it arrived."""
 
 import hashlib
 import json
-import math
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import InitVar, dataclass, field
 from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats
+from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.cleaning.columns import clean_genes, count_missing, gather
+from lgpsvm.cleaning.objects import cells_for, floats_of, index_of, order_of, texts_of
+from lgpsvm.cleaning.samples import patients_in_barcodes
 from lgpsvm.errors import DataError, quote_some
+from lgpsvm.notes import Note, kind_of, without
 from lgpsvm.results.data import DatasetSummary
+from lgpsvm.spelling import clean_classes, clean_name
 
 REPEATED_GENES = "max"
-"""A repeated gene id takes each sample's largest value, whatever the order or the unit."""
+
+_PER_SAMPLE = ("labels", "groups", "batches")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
+    """Samples by genes. Making one cleans it, so every kind of input is cleaned alike.
+
+    Repeated genes take each sample's largest value, spellings of one class are merged, any kind of
+    gap is a missing label, and infinite values are refused. `notes` says what was done. A pandas
+    series or a mapping of labels, groups or batches is joined to the samples by its index.
+
+    Args:
+        values: An array, sparse matrix or data frame of samples by genes. NaN is missing.
+        samples: The samples' ids.
+        genes: The genes' ids.
+        labels: Each sample's class, or "" where it has none.
+        groups: Each sample's patient. A patient's samples stay in one fold. Without it, TCGA
+            barcodes name the patients.
+        notes: What reading merged, dropped or assumed.
+        source: What reads it again: the files `data` and `labels`, and the reading options given.
+        batches: Each sample's batch, site or study.
+        fields: All that the file says of the samples: for each field's name, a cell per sample.
+        descriptions: All that it says of the genes: for each column's name, the text by gene id.
+            A list in the order of `genes` is taken too.
+        measure: What the values are, such as TPM, where the file says so.
+        overwrite: Whether merging repeated genes may reuse the memory of `values`.
+    """
+
     values: Floats
-    """Samples by genes, float64. NaN is missing; nothing is infinite."""
     samples: list[str]
     genes: list[str]
     labels: list[str] | None = None
-    """Empty for a sample that has none. `labelled` leaves those samples out."""
     groups: list[str] | None = None
-    """Each sample's patient, where `group_column` gave one."""
     notes: list[str] = field(default_factory=list)
     source: dict[str, str] = field(default_factory=dict)
-    """What reads it again: the file names `data` and `labels`, and the reading options given."""
     batches: list[str] | None = None
-    """Each sample's batch, site or study."""
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    descriptions: Mapping[str, Mapping[str, str] | Sequence[str]] = field(default_factory=dict)
+    measure: str | None = None
+    overwrite: InitVar[bool] = False
 
-    def labelled(self) -> "Dataset":
+    def __post_init__(self, overwrite: bool) -> None:
+        state, frame = vars(self), self.values
+        state["notes"] = without(self.notes, "missing")
+        own_rows = index_of(frame)
+        row_names = [own_rows] if own_rows else []
+        samples = cells_for(self.samples, "ids", *row_names) if own_rows else texts_of(self.samples)
+        genes, values = texts_of(self.genes), floats_of(frame)
+        if own_rows and values.ndim == 2:
+            if rows := order_of(own_rows, samples):
+                values, row_names = values[rows], []
+            if columns := order_of(state["values"].columns, genes):
+                values = values[:, columns]
+        elif index := index_of(self.samples):
+            row_names = [index]
+        row_names.append(samples)
+
+        for name in _PER_SAMPLE:
+            if state[name] is not None:
+                state[name] = cells_for(state[name], name, *row_names)
+        state["fields"] = {
+            str(name): cells_for(cells, "fields", *row_names) for name, cells in self.fields.items()
+        }
+        state.update(values=values, samples=list(map(clean_name, samples)), genes=genes)
+        self._check_shape()
+        self._clean_samples()
+        self._clean_genes(overwrite)
+
+    def __repr__(self) -> str:
+        classes = f", {len(set(self.labels) - {''})} classes" if self.labels else ""
+        return (
+            f"<lgpsvm.Dataset: {len(self.samples):,} samples, {len(self.genes):,} genes{classes}>"
+        )
+
+    @classmethod
+    def for_model(cls, values: Floats, samples: list[str], genes: list[str]) -> Self:
+        """Unlabelled samples over a model's own gene list, which needs no second cleaning."""
+        notes = _missing_note(count_missing(values, samples, genes))
+        return cls.restore(values, {"samples": samples, "genes": genes, "notes": notes})
+
+    def state(self) -> dict[str, Any]:
+        """Everything but the values, as plain data that JSON can hold. `restore` takes it."""
+        names = {name: value for name, value in vars(self).items() if name != "values"}
+        return names | {"note_kinds": list(map(kind_of, self.notes))}
+
+    @classmethod
+    def restore(cls, values: Floats, state: Mapping[str, Any]) -> Self:
+        """The dataset that gave `state`, in this or an earlier release. Nothing is cleaned."""
+        dataset = object.__new__(cls)
+        own = vars(dataset)
+        own.update(notes=[], source={}, fields={}, descriptions={})
+        own.update(state, values=values)
+        if kinds := own.pop("note_kinds", None):
+            own["notes"] = list(map(Note, dataset.notes, kinds))
+        return dataset
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with `changes` that are clean already. `dataclasses.replace` cleans them."""
+        return self.restore(changes.pop("values", self.values), vars(self) | changes)
+
+    def take(self, rows: Ints | Mask | Sequence[int]) -> Self:
+        """Only the samples at `rows`, which are their numbers or a mask, with all their fields."""
+        chosen = np.arange(len(self.samples))[rows].tolist()
+        names = {
+            name: [cells[row] for row in chosen]
+            for name in ("samples", *_PER_SAMPLE)
+            if (cells := getattr(self, name)) is not None
+        }
+        values = self.values[chosen]
+        missing = count_missing(values, names["samples"], self.genes)
+        return self.changed(
+            values=values,
+            fields={name: [cells[row] for row in chosen] for name, cells in self.fields.items()},
+            notes=without(self.notes, "missing") + _missing_note(missing),
+            **names,
+        )
+
+    def labelled(self) -> Self:
         """Without the samples that lack a label or all their values, which the notes then count."""
         if not self.labels:
             return self  # whoever needs labels says so
         if not any(self.labels):
             raise DataError("No sample has a label. Fill in the labels, or choose another column.")
         has_label = np.array([label != "" for label in self.labels])
-        missing = np.array([np.count_nonzero(np.isnan(row)) for row in self.values])
-        keep = has_label & (missing < len(self.genes))
+        keep = has_label & np.array([not np.isnan(row).all() for row in self.values])
         if keep.all():
             return self
         if not keep.any():
             raise DataError("Every value is missing. Check the file's columns.")
-        outdated = missing_note(int(missing.sum()))
-        return replace(
-            self,
-            values=self.values[keep],
-            samples=list(compress(self.samples, keep)),
-            labels=list(compress(self.labels, keep)),
-            groups=self.groups and list(compress(self.groups, keep)),
-            batches=self.batches and list(compress(self.batches, keep)),
-            notes=[note for note in self.notes if note not in outdated]
-            + _left_out_note("label", list(compress(self.samples, ~has_label)))
-            + _left_out_note("values", list(compress(self.samples, has_label & ~keep)))
-            + missing_note(int(missing[keep].sum())),
-        )
-
-    def __post_init__(self) -> None:
-        """Takes any array-like values and names, such as a data frame and its index."""
-        object.__setattr__(self, "values", np.asarray(self.values, np.float64))
-        for name in ("samples", "genes", "labels", "groups"):
-            names = getattr(self, name)
-            # Genes are many, and a list of them that starts with text is taken at its word.
-            is_text = name == "genes" and type(names) is list and names and type(names[0]) is str
-            if names is not None and not is_text:
-                object.__setattr__(self, name, [_text(each) for each in names])
-        rows = {len(each) for each in (self.samples, self.labels, self.groups) if each is not None}
-        if len(rows) > 1 or self.values.shape != (len(self.samples), len(self.genes)):
-            raise DataError(
-                f"The values have shape {self.values.shape}, but need a row for each sample, label "
-                f"and group and a column for each of the {len(self.genes):,} genes."
-            )
+        notes = self.notes + _left_out_note("label", list(compress(self.samples, ~has_label)))
+        notes += _left_out_note("values", list(compress(self.samples, has_label & ~keep)))
+        return self.changed(notes=notes).take(keep)
 
     def summary(self) -> DatasetSummary:
         return DatasetSummary(
@@ -86,26 +164,83 @@ class Dataset:
 
     def checksum(self) -> str:
         """SHA-256 of the data as read, so it is the same for every format and orientation."""
-        names = json.dumps([self.samples, self.genes, self.labels, self.groups])
-        digest = hashlib.sha256(names.encode())
+        names = [self.samples, self.genes, self.labels, self.groups]
+        digest = hashlib.sha256(json.dumps(names + [self.batches] * bool(self.batches)).encode())
         for row in self.values:
             plain = np.where(np.isnan(row), np.nan, row + 0.0)  # one NaN, and no negative zero
             digest.update(np.ascontiguousarray(plain, dtype="<f8").data)
         return digest.hexdigest()
 
+    def _check_shape(self) -> None:
+        columns = [self.samples, self.labels, self.groups, self.batches, *self.fields.values()]
+        rows = {len(cells) for cells in columns if cells is not None}
+        if len(rows) > 1 or self.values.shape != (len(self.samples), len(self.genes)):
+            raise DataError(
+                f"The values have shape {self.values.shape}, but need a row for each sample, label "
+                f"and group and a column for each of the {len(self.genes):,} genes."
+            )
 
-def missing_note(count: int) -> list[str]:
+    def _clean_samples(self) -> None:
+        state, notes = vars(self), self.notes
+        for name in _PER_SAMPLE:
+            if state[name] is not None:
+                state[name] = clean_classes(state[name], name.capitalize(), notes)
+        if self.groups is None and self.source.get("group_column", "").casefold() != "none":
+            state["groups"] = patients_in_barcodes(self.samples)
+            if self.groups and self.labels:
+                notes.append(_BARCODES)
+        if self.groups is not None:
+            pairs = zip(self.groups, self.labels or self.samples, strict=True)
+            if lacking := sum(1 for group, label in pairs if label and not group):
+                text = f"Samples without a group, each taken as a group of its own: {lacking:,}."
+                notes.append(Note(text, "groups"))
+            pairs = zip(self.groups, self.samples, strict=True)
+            state["groups"] = [group or f"sample {name}" for group, name in pairs]
+
+    def _clean_genes(self, overwrite: bool) -> None:
+        state, given = vars(self), self.genes
+        places = clean_genes(given, self.notes)
+        missing = count_missing(self.values, self.samples, given)
+        state["genes"] = list(places)
+        if len(places) < len(given):
+            rows = np.arange(len(self.samples))
+            state["values"] = gather(self.values, rows, list(places.values()), overwrite=overwrite)
+            missing = missing and count_missing(self.values, self.samples, self.genes)
+        self.notes.extend(_missing_note(missing))
+        state["descriptions"] = {
+            str(column): {gene: cells[same[0]] for gene, same in places.items() if cells[same[0]]}
+            for column, texts in self.descriptions.items()
+            if any(cells := _by_gene(texts, given))
+        }
+
+
+_BARCODES = Note(
+    "TCGA barcodes name the patients, and each patient's samples stay in one fold. "
+    "group_column=none turns that off.",
+    "groups",
+)
+
+
+def _by_gene(texts: Any, genes: list[str]) -> list[str]:
+    cells = texts_of([texts.get(gene) for gene in genes] if isinstance(texts, Mapping) else texts)
+    if len(cells) != len(genes):
+        raise DataError(f"Descriptions need a cell for each of the {len(genes):,} genes.")
+    return cells
+
+
+def _missing_note(count: int) -> list[str]:
+    if not count:
+        return []
     values = "value is" if count == 1 else "values are"
-    return [f"{count:,} missing {values} imputed from the training samples."] if count else []
+    return [Note(f"{count:,} missing {values} imputed from the training samples.", "missing")]
+
+
+missing_note = _missing_note
 
 
 def _left_out_note(lack: str, samples: list[str]) -> list[str]:
-    if len(samples) == 1:
-        return [f"1 sample has no {lack} and is left out: {quote_some(samples)}."]
-    counted = f"{len(samples):,} samples have no {lack}"
-    return [f"{counted} and are left out: {quote_some(samples, 3)}."] if samples else []
-
-
-def _text(name: object) -> str:
-    is_missing = name is None or (isinstance(name, float) and math.isnan(name))
-    return "" if is_missing else str(name)
+    if not samples:
+        return []
+    have, are = ("sample has", "is") if len(samples) == 1 else ("samples have", "are")
+    text = f"{len(samples):,} {have} no {lack} and {are} left out: {quote_some(samples, 3)}."
+    return [Note(text, "left_out")]

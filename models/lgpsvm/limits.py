@@ -14,3 +14,6 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+LARGEST_VALUE = 1e15
+"""No instrument reports more, and the squares of much larger numbers overflow."""

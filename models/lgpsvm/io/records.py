@@ -6,13 +6,13 @@ from typing import Protocol
 import numpy as np
 
 from lgpsvm.arrays import Floats
-from lgpsvm.dataset import Dataset, missing_note
+from lgpsvm.cleaning.objects import text_of
+from lgpsvm.cleaning.samples import clean_samples
+from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, quote
-from lgpsvm.io.assemble import assemble
-from lgpsvm.io.labels import clean_classes
-from lgpsvm.io.matrix import Matrix, clean_samples, count_missing
 from lgpsvm.io.size import check_matrix
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
+from lgpsvm.spelling import class_key
 
 
 class SampleRecord(Protocol):
@@ -37,33 +37,27 @@ def dataset_from_records(
     """A list of values follows `genes`, or without those `known_genes`. None is missing."""
     if not samples:
         raise DataError("There are no samples. Send at least one.")
-    given = [_text(sample.id) or f"sample_{number}" for number, sample in enumerate(samples, 1)]
+    given = [text_of(sample.id) or f"sample_{number}" for number, sample in enumerate(samples, 1)]
     ids = clean_samples(given, len(samples))
     order = known_genes if genes is None else genes
     every = _all_genes(order, samples, ids)
     check_matrix(len(samples), len(every), limits)
     values = _values(samples, every)
 
-    notes: list[str] = []
-    labels = groups = None
-    if labelled is not False:
-        labels = clean_classes([_text(sample.label) for sample in samples], "Labels", notes)
-        groups = clean_classes([_text(sample.group) for sample in samples], "Groups", notes)
-        if labelled and not any(labels):
-            raise DataError('No sample has a label. Give each sample its class as "label".')
-        labels = labels if any(labels) else None
-        groups = groups if any(groups) else None
-    elif known_genes is not None and (every is known_genes or every == known_genes):
-        # A model's genes are clean already, which leaves little to do for the commonest request.
-        missing = count_missing(values, ids, every)
-        return Dataset(values, ids, known_genes, notes=missing_note(missing))
-    matrix = Matrix(values, np.arange(len(ids)), np.arange(len(every)), ids, every)
-    dataset = assemble(matrix, ids, labels, groups, notes, limits)
+    if labelled is False:
+        if known_genes is not None and (every is known_genes or every == known_genes):
+            return Dataset.for_model(values, ids, known_genes)
+        return Dataset(values, ids, every, overwrite=True)
+    labels, groups, batches = (_given(samples, name) for name in ("label", "group", "batch"))
+    if labelled and labels is None:
+        raise DataError('No sample has a label. Give each sample its class as "label".')
+    dataset = Dataset(values, ids, every, labels, groups, batches=batches, overwrite=True)
     return dataset.labelled() if labelled else dataset
 
 
-def _text(cell: str | int | None) -> str:
-    return "" if cell is None else str(cell)
+def _given(samples: Sequence[SampleRecord], name: str) -> list[str] | None:
+    cells = [text_of(getattr(sample, name, None)) for sample in samples]
+    return cells if any(map(class_key, cells)) else None
 
 
 def _all_genes(

@@ -1,0 +1,1 @@
+"""The steps by which a `Dataset` cleans what it is given, whatever that came from."""

@@ -117,7 +117,8 @@ def _limits() -> Limits:
 
 @contextmanager
 def _reading(arguments: Namespace) -> Iterator[dict[str, Any]]:
-    options = {**options_from(arguments, ReadOptions).model_dump(), "limits": _limits()}
+    options = options_from(arguments, ReadOptions).model_dump(exclude_none=True)
+    options["limits"] = _limits()
     with seekable(arguments.data) as data, seekable(getattr(arguments, "labels", None)) as labels:
         yield {"data": data, "labels": labels, **options}
 

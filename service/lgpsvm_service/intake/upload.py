@@ -52,5 +52,5 @@ class Upload:
 
     def _arguments(self, files: Files) -> dict[str, Any]:
         sources = {part: Source(name, files[part]) for part, name in self.file_names.items()}
-        options = self.options.model_dump(include=set(ReadOptions.model_fields))
+        options = self.options.model_dump(include=set(ReadOptions.model_fields), exclude_none=True)
         return {**sources, **options, "limits": self.limits}

@@ -69,6 +69,12 @@ def test_every_kind_of_gap_is_no_class(dtype):
         assert labelled(given).labels == ["1", "", "2", "1"]
 
 
+def test_words_for_a_gap_are_no_class_and_a_full_stop_makes_no_new_one():
+    cells = ["Not Available", "not reported", "--", "[Not Evaluated]", "tumour.", "tumour", "-"]
+    dataset = Dataset(np.eye(7), list("abcdefg"), list("ABCDEFG"), cells)
+    assert dataset.labels == ["", "", "", "", "tumour", "tumour", "-"]
+
+
 def test_a_frame_with_float_labels_equals_its_own_csv(tmp_path):
     frame = FRAME.assign(label=[1.0, 0.0, 1.0, 0.0])
     frame.to_csv(tmp_path / "a.csv", index_label="sample")

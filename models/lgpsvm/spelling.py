@@ -14,7 +14,11 @@ SAVE_AS_UTF8 = 'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
 
 _LONGEST_NAME = 1000
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
-_NO_LABEL = MISSING | {"[notavailable]", "[notapplicable]", "[unknown]", "[notevaluated]", "'--"}
+# What clinical tables write besides. A bare "unknown" or "-" can be a class, so those are not here.
+_NO_LABEL = re.compile(
+    r"'?--+|\[(unknown|discrepancy|pending)\]"
+    r"|\[?not[_.]?(available|applicable|reported|evaluated|recorded|provided|collected)\]?"
+)
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 
 
@@ -33,7 +37,10 @@ def clean_name(name: str) -> str:
 def class_key(cell: str) -> str:
     """What spellings of one class have in common. Empty if the cell is no label."""
     key = "".join(unicodedata.normalize("NFKC", cell).casefold().split())
-    return "" if key in _NO_LABEL else whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+    bare = key.rstrip(".")
+    if key in MISSING or bare in MISSING or _NO_LABEL.fullmatch(bare):
+        return ""
+    return whole[1] if (whole := _WHOLE.fullmatch(key)) else bare
 
 
 def clean_classes(cells: Sequence[str], what: str, notes: list[str]) -> list[str]:

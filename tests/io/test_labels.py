@@ -148,10 +148,10 @@ def test_row_numbers_that_start_differently_are_not_joined(in_matrix, in_labels)
     )
 
 
-def test_an_accented_id_is_joined_or_its_encoding_is_blamed():
+def test_an_accented_id_is_joined_in_any_encoding():
     matrix, labels = MATRIX.replace("a1", "Müller"), text(SHEET).replace("a1", "Müller")
     assert read(matrix, labels.replace("ü", "u\u0308")).labels == LABELS
-    assert "UTF-8" in refusal(matrix, labels.encode("cp1252"))
+    assert read(matrix, labels.encode("cp1252")).labels == LABELS
 
 
 def test_classes_named_like_the_genes_do_not_cloud_the_orientation():

@@ -124,7 +124,8 @@ def test_an_attribute_named_class_outranks_the_last():
     assert read(f"@relation r\n{attributes}@data\na,1,m\nb,2,f\n").labels == ["a", "b"]
 
 
-def test_the_encoding_is_blamed_in_a_heading_or_a_number():
+def test_windows_1252_in_a_heading_or_a_number():
     headed = text(BY_SAMPLE).replace("label", "Catégorie").encode("cp1252")
-    assert "UTF-8" in refusal(headed, label_column="Catégorie")
-    assert "UTF-8" in refusal(text(BY_SAMPLE).replace("20.0", "1\u00a0020").encode("cp1252"))
+    assert_is_the_cohort(read(headed, label_column="Catégorie"))
+    spaced = text(BY_SAMPLE).replace("20.0", "1\u00a0020").encode("cp1252")
+    assert read(spaced).values[0, 1] == 1020

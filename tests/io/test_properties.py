@@ -25,7 +25,7 @@ from tests.io.files import (
 )
 
 from lgpsvm.errors import DataError
-from lgpsvm.io.formats import delimited, scan
+from lgpsvm.io.formats import delimited
 from lgpsvm.io.formats import text as text_module
 
 PIECES = [
@@ -47,10 +47,8 @@ TEXT_FILES = {
 }
 
 
-def use_scanner(monkeypatch):
-    """Sends small files the way of large ones: many blocks, through the compiled scanner."""
-    scan.warm_up()
-    monkeypatch.setattr(delimited, "COMPILED_FROM", 0)
+def use_small_blocks(monkeypatch):
+    """Sends small files the way of large ones."""
     monkeypatch.setattr(text_module, "_BLOCK", 48)
 
 
@@ -130,7 +128,7 @@ def test_a_random_matrix_survives_a_round_trip(seed, monkeypatch):
     }
     content = text(choose([list, transposed])(rows), delimiter, **style)
     if seed % 2:
-        use_scanner(monkeypatch)
+        use_small_blocks(monkeypatch)
 
     dataset = read(choose([bytes, gzip.compress])(content.encode(choose(["utf-8", "utf-16"]))))
 
@@ -149,8 +147,7 @@ def test_a_matrix_large_enough_to_be_compacted_in_place(turn):
     assert np.array_equal(dataset.values, values[np.arange(60) % 3 < 2, :2490])
 
 
-def test_the_scanner_gives_exactly_the_doubles_of_float(monkeypatch):
-    use_scanner(monkeypatch)
+def test_blocks_give_exactly_the_doubles_of_float(monkeypatch):
     monkeypatch.setattr(text_module, "_BLOCK", 4096)
     rng = np.random.default_rng(0)
     numbers = (rng.normal(size=8000) * 10.0 ** rng.integers(-25, 14, 8000)).tolist()
@@ -164,15 +161,15 @@ def test_the_scanner_gives_exactly_the_doubles_of_float(monkeypatch):
 
 
 @pytest.mark.parametrize("delimiter", ",\t ")
-def test_the_scanner_changes_no_result_and_no_message(delimiter, monkeypatch):
+def test_reading_in_blocks_changes_no_result_and_no_message(delimiter, monkeypatch):
     rng = random.Random(0)
     rows = [[f"G{n}", n / 8, "NA", -n, "1e-3"] for n in range(30)]
     start = text([BY_GENE[0], *rows[:15]], delimiter).encode()
     files = [start + mutated(text(rows[15:], delimiter), rng) for _ in range(150)]
-    monkeypatch.setattr(text_module, "_BLOCK", 48)
-    expected = list(map(outcome, files))
-    use_scanner(monkeypatch)
-    assert list(map(outcome, files)) == expected
+    use_small_blocks(monkeypatch)
+    in_blocks = list(map(outcome, files))
+    monkeypatch.setattr(delimited, "_FIRST_ROWS", 999)
+    assert list(map(outcome, files)) == in_blocks
 
 
 @pytest.mark.parametrize("kind", TEXT_FILES)

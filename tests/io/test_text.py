@@ -105,11 +105,12 @@ def test_a_stray_quote_does_not_swallow_rows():
     assert "Row 2 opens a quote" in refusal(content)
 
 
-def test_bytes_that_are_not_utf8_matter_only_in_a_name():
-    described = [[row[0], "5 µg", *row[1:]] for row in BY_GENE]
-    described[0][1] = "description"
-    assert_is_the_cohort(read(text(described).encode("cp1252")), labels=None)
-    assert "UTF-8" in refusal(text(BY_SAMPLE).replace("a1", "Müller").encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("block", range(30, 36))
+def test_an_accent_is_read_wherever_it_falls(encoding, block, monkeypatch):
+    monkeypatch.setattr("lgpsvm.io.formats.text._BLOCK", 2 * block)
+    dataset = read(text(BY_SAMPLE).replace("a2", "Müller\u2019s µé").encode(encoding))
+    assert_is_the_cohort(dataset, samples=["a1", "Müller\u2019s µé", "b1", "b2"])
 
 
 def test_accents_are_one_spelling_and_invisible_characters_go():

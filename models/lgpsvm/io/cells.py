@@ -5,14 +5,12 @@ import re
 from dataclasses import dataclass
 
 from lgpsvm.errors import DataError, quote
+from lgpsvm.spelling import MISSING
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "?", "#n/a", "#na", "<na>", "\\n"}
-)
 MISSING_NUMBER = MISSING | {"-", "--", "---", ".", "none", "missing", "\u2013", "\u2014"}
 """These too mean no value, but they can be the name of a class."""
 
-_USUAL_GAPS = frozenset({*MISSING, *map(str.upper, MISSING), "NaN"})
+USUAL_GAPS = frozenset({*MISSING, *map(str.upper, MISSING), "NaN"})
 _SAMPLED = 4000
 _LIKE_NUMBER = re.compile(r"[<>~\u2264\u2265]? ?[-+]?(\d[\d.,' ]*(e[-+]?\d+)?%?|inf(inity)?)", re.I)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -69,8 +67,8 @@ class NumberStyle:
             cells = joined.split("\0", len(cells) - 1)
         if numbers := _floats(cells, joined):
             return numbers
-        gaps = [place for place, cell in enumerate(cells) if cell in _USUAL_GAPS]
-        if gaps and (numbers := _floats(["0" if c in _USUAL_GAPS else c for c in cells], joined)):
+        gaps = [place for place, cell in enumerate(cells) if cell in USUAL_GAPS]
+        if gaps and (numbers := _floats(["0" if c in USUAL_GAPS else c for c in cells], joined)):
             for place in gaps:
                 numbers[place] = math.nan
         return numbers

@@ -7,10 +7,13 @@ from functools import cached_property
 
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
-from lgpsvm.io.labels import Offer, class_key
-from lgpsvm.io.matrix import clean_name
+from lgpsvm.io.formats import read_table
+from lgpsvm.io.formats.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
-from lgpsvm.io.table import Fields, Table, add_field
+from lgpsvm.io.source import File, errors_about, name_of, opened
+from lgpsvm.io.table import Fields, SampleFields, Table, add_field
+from lgpsvm.limits import DEFAULT_LIMITS, Limits
+from lgpsvm.spelling import class_key, clean_name
 
 _FILE_ENDINGS = re.compile(
     r"([._-]?(aligned|sortedbycoord|sorted|out|dedup|htseq|counts?))*(\.(bam|sam|cel|txt|tsv|gz))+$"
@@ -25,11 +28,17 @@ def loose_id(sample: str) -> str:
     return re.sub(r"^x?0*(?=\d)", "", text.strip("."))
 
 
+def read_label_file(file: File, limits: Limits = DEFAULT_LIMITS) -> "LabelFile":
+    name = name_of(file, "labels")
+    with errors_about(name), opened(file) as stream:
+        return LabelFile(read_table(stream, Request(name, limits, for_labels=True)), name)
+
+
 class LabelFile:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, name: str) -> None:
         if table.numbers.size > MOST_WORDS:
             raise too_much_text()
-        self.table = table
+        self.table, self.name = table, name
 
     def counts(self, count: int) -> bool:
         """Whether the file has this many samples."""
@@ -39,24 +48,22 @@ class LabelFile:
         """Whether most of these are the file's samples."""
         return 2 * sum(loose_id(sample) in self._ids for sample in samples) > len(samples)
 
-    def join(self, samples: list[str] | None, count: int, notes: list[str]) -> Offer:
+    def join(self, samples: list[str] | None, count: int, notes: list[str]) -> SampleFields:
         """The file's fields, in the order of the matrix's `count` samples."""
         fields = self._arranged(samples or [])
         conflicts: dict[str, str] = {}
         notes.extend(f"In the labels file: {note}" for note in self.table.notes)
-        if len(fields) == 1 and samples and set(samples) <= set(*self._columns[:1]):
-            raise DataError("The file lists sample ids, but no classes. Add a column of labels.")
-        if samples is None or len(fields) == 1:
-            fields = self._by_position(fields, count, notes)
-        else:
-            fields = _by_id(fields, samples, conflicts, notes)
-        minor = self.table.minor_fields.keys()
-        return Offer(
-            {name: cells for name, cells in fields.items() if name not in minor},
-            {name: cells for name, cells in fields.items() if name in minor},
-            self.table.label or (next(iter(fields)) if len(fields) == 1 else None),
-            conflicts,
-        )
+        with errors_about(self.name):
+            if len(fields) == 1 and samples and set(samples) <= set(*self._columns[:1]):
+                raise DataError(
+                    "The file lists sample ids, but no classes. Add a column of labels."
+                )
+            if samples is None or len(fields) == 1:
+                fields = self._by_position(fields, count, notes)
+            else:
+                fields = _by_id(fields, samples, conflicts, notes)
+        label = self.table.fields.label or (next(iter(fields)) if len(fields) == 1 else None)
+        return SampleFields(fields, self.table.fields.minor, label, self.name, conflicts)
 
     @cached_property
     def _columns(self) -> list[list[str]]:
@@ -66,9 +73,7 @@ class LabelFile:
 
     @cached_property
     def _fields(self) -> Fields:
-        if self.table.fields or self.table.minor_fields:
-            return self.table.fields | self.table.minor_fields
-        return _named(self._columns)
+        return self.table.fields.cells or _named(self._columns)
 
     @cached_property
     def _ids(self) -> set[str]:
@@ -83,7 +88,7 @@ class LabelFile:
         """The fields, also where the samples are the columns or the file has no header."""
         wanted = set(map(loose_id, samples)) - {""}
         heads = sum(loose_id(column[0]) in wanted for column in self._columns)
-        if not heads or self.table.fields:
+        if not heads or self.table.fields.cells:
             return self._fields
         best = max(self._columns, key=lambda column: len(wanted & set(map(loose_id, column))))
         if heads > len(wanted & set(map(loose_id, best))):

@@ -1,29 +1,18 @@
-"""A file becomes a `Dataset`. HTTP, the command line and Python all read through here.
-
-The format's reader gives a `Table`, `lay_out` finds the matrix in it, the labels are chosen from
-what the files offer, and `assemble` cleans the result.
-"""
+"""A file becomes a `Dataset`. HTTP, the command line and Python all read through here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import get_args
 
 from pydantic import Field
 
+from lgpsvm.cleaning.samples import clean_samples
 from lgpsvm.dataset import Dataset
-from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.genes.matching import GeneIndex
-from lgpsvm.io.assemble import assemble
-from lgpsvm.io.formats import read_table
-from lgpsvm.io.formats.request import Request
-from lgpsvm.io.label_file import LabelFile
-from lgpsvm.io.labels import Offer, clean_classes, from_sample_names, not_found
-from lgpsvm.io.layout import lay_out
-from lgpsvm.io.matrix import clean_samples
-from lgpsvm.io.names import is_class
-from lgpsvm.io.source import File, errors_about, name_of, opened
+from lgpsvm.io.label_file import read_label_file
+from lgpsvm.io.labels import ChosenFields, choose_fields
+from lgpsvm.io.reader import MatrixReader
+from lgpsvm.io.source import File, errors_about
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
-from lgpsvm.options import Orientation
+from lgpsvm.options import Orientation, ReadOptions
 from lgpsvm.results.data import DatasetSummary
 
 
@@ -65,13 +54,11 @@ def read_dataset(
         labels = None
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
     if labelled is False:
-        return reading.dataset(None, None)
-    _, classes = reading.classes()
-    if labelled and classes is None:
-        raise reading.no_labels()
-    if not labelled and not any(classes or []):
-        classes = None
-    return reading.dataset(classes, reading.groups(), labelled_only=bool(labelled))
+        return reading.dataset(None)
+    chosen = reading.choose()
+    if labelled and chosen.labels is None:
+        raise chosen.no_labels()
+    return reading.dataset(chosen, labelled_only=bool(labelled))
 
 
 def inspect_dataset(
@@ -86,15 +73,15 @@ def inspect_dataset(
 ) -> Inspection:
     """Reads as for training, except that absent or ambiguous labels are no error."""
     reading = _Reading(data, labels, label_column, group_column, orientation, known_genes, limits)
-    name, classes = reading.classes()
-    classes = classes if classes and any(classes) else None
-    dataset = reading.dataset(classes, reading.groups(), labelled_only=True)
+    chosen = reading.choose()
+    chosen.labels = chosen.labels if any(chosen.labels or []) else None
+    dataset = reading.dataset(chosen, labelled_only=True)
     return Inspection(
         **dataset.summary().model_dump(),
-        format=reading.format,
-        orientation=reading.layout.orientation,
-        label_column=name if classes else None,
-        label_candidates=reading.candidates(),
+        format=reading.matrix.format,
+        orientation=reading.matrix.orientation,
+        label_column=chosen.label_column if dataset.labels else None,
+        label_candidates=chosen.label_candidates,
         unlabelled=len(reading.samples) - len(dataset.samples),
         first_samples=dataset.samples[:5],
         first_genes=dataset.genes[:5],
@@ -114,83 +101,40 @@ class _Reading:
         known_genes: Sequence[str] | None,
         limits: Limits,
     ) -> None:
-        if orientation not in (None, *get_args(Orientation)):
-            raise DataError(f"orientation must be one of {quote_some(get_args(Orientation))}.")
-        self.label_column, self.group_column, self.limits = label_column, group_column, limits
-        self.name = name_of(data, "data")
-        labels_name = None if labels is None else name_of(labels, "labels")
-        given = {"data": self.name, "labels": labels_name, "orientation": orientation}
-        given |= {"label_column": label_column, "group_column": group_column}
-        self.source = {option: value for option, value in given.items() if value}
-
-        label_file = None
-        if labels is not None and labels_name:
-            with errors_about(labels_name), opened(labels) as file:
-                label_file = LabelFile(read_table(file, Request(labels_name, limits, True)))
-        with errors_about(self.name), opened(data) as file:
-            table = read_table(file, Request(self.name, limits))
-            asked = {n.strip().casefold() for n in (label_column, group_column, table.label) if n}
-            known = GeneIndex(known_genes) if known_genes else None
-            self.layout = lay_out(table, orientation, asked, known, label_file)
-            ids, count = self.layout.matrix.samples, len(self.layout.matrix.sample_lines)
-            self.samples = clean_samples(ids, count)
-        self.format, self.notes = table.format, table.notes + self.layout.notes
-
-        minor = table.minor_fields | from_sample_names(self.samples)
-        # By the name of its file. The first is where the labels are expected.
-        self.offers = [(self.name, Offer(self.layout.fields, minor, table.label))]
-        if label_file and labels_name:
-            with errors_about(labels_name):
-                offer = label_file.join(ids and self.samples, count, self.notes)
-            self.offers.insert(0, (labels_name, offer))
-
-    def candidates(self) -> list[str]:
-        return list(dict.fromkeys(name for _, offer in self.offers for name in offer.candidates()))
-
-    def classes(self) -> tuple[str | None, list[str] | None]:
-        """The field that is asked for or evident, and each sample's class in it."""
-        if self.label_column:
-            return self._field("label_column", self.label_column, "Labels")
-        likely = [offer.likely(self.group_column) for _, offer in self.offers]
-        # A second file that only gives the groups leaves the labels to the matrix.
-        found = likely[0] or (likely[-1] if self.group_column else [])
-        if len(found) != 1:
-            return None, None
-        if len(likely) > 1 and all(likely):
-            self.notes.append("The labels are those of the second file, not the matrix's own.")
-        if not is_class(found[0]):
-            self.notes.append(f"The labels are taken from {quote(found[0])}.")
-        return self._field("label_column", found[0], "Labels")
-
-    def groups(self) -> list[str] | None:
-        name = self.group_column
-        return self._field("group_column", name, "Groups")[1] if name else None
-
-    def no_labels(self) -> DataError:
-        name, candidates = quote(self.offers[0][0], 80), self.candidates()
-        if candidates:
-            return DataError(
-                f"{name}: It is not clear which field holds the labels. Set label_column to one "
-                f"of {quote_some(candidates, 15)}, or send the labels in a file of their own."
-            )
-        sheets = " Only one sheet of a workbook is read." if self.format == "xlsx" else ""
-        return DataError(
-            f"{name}: No labels were found.{sheets} Add a column or row named label, name yours "
-            f"with label_column, or send a labels file of sample ids and classes."
+        self.options = ReadOptions.checked(
+            label_column=label_column, group_column=group_column, orientation=orientation
         )
+        self.label_files = [] if labels is None else [read_label_file(labels, limits)]
+        known = GeneIndex(known_genes) if known_genes else None
+        reader = MatrixReader(
+            self.options, known=known, label_files=self.label_files, limits=limits
+        )
+        self.matrix = reader.read(data)
+        with errors_about(self.matrix.fields.file):
+            self.samples = clean_samples(self.matrix.samples, len(self.matrix.values))
 
-    def dataset(
-        self, classes: list[str] | None, groups: list[str] | None, *, labelled_only: bool = False
-    ) -> Dataset:
-        with errors_about(self.name):
-            matrix = self.layout.matrix
-            dataset = assemble(matrix, self.samples, classes, groups, self.notes, self.limits)
-            return replace(dataset.labelled() if labelled_only else dataset, source=self.source)
+    def choose(self) -> ChosenFields:
+        own, has_ids = self.matrix.fields, self.matrix.samples is not None
+        return choose_fields(self.samples, own, self.label_files, self.options, has_ids=has_ids)
 
-    def _field(self, option: str, asked: str, what: str) -> tuple[str, list[str]]:
-        for file_name, offer in self.offers:
-            if (name := offer.find(asked)) is not None:
-                with errors_about(file_name):
-                    return name, clean_classes(offer.cells(name), what, self.notes)
-        with errors_about(self.offers[0][0]):
-            raise not_found(option, asked, [offer for _, offer in self.offers])
+    def dataset(self, chosen: ChosenFields | None, *, labelled_only: bool = False) -> Dataset:
+        matrix, chosen = self.matrix, chosen or ChosenFields("", {}, [], [])
+        source = {"data": matrix.fields.file}
+        if self.label_files:
+            source["labels"] = self.label_files[0].name
+        with errors_about(matrix.fields.file):
+            dataset = Dataset(
+                matrix.values,
+                self.samples,
+                matrix.genes,
+                chosen.labels if labelled_only or any(chosen.labels or []) else None,
+                chosen.groups,
+                matrix.notes + chosen.notes,
+                source | self.options.model_dump(exclude_none=True),
+                chosen.batches,
+                chosen.fields,
+                matrix.descriptions,
+                matrix.measure,
+                overwrite=True,
+            )
+            return dataset.labelled() if labelled_only else dataset

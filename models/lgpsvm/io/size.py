@@ -7,8 +7,6 @@ MOST_WORDS = 6_000_000
 """Cells kept as text. One takes ten times the memory of a number."""
 MOST_TEXT = 256 << 20
 """Characters of text, besides the numbers."""
-LARGEST_VALUE = 1e15
-"""No instrument reports more, and the squares of much larger numbers overflow."""
 
 _ANNOTATION_LINES = 1000
 

@@ -1,11 +1,11 @@
-"""The table that every format is read into, before anything says which way it lies."""
+"""The table that every format is read into, and the matrix that is then found in it."""
 
 import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import repeat
 
 import numpy as np
 
@@ -15,12 +15,44 @@ from lgpsvm.io import names
 from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text
 from lgpsvm.io.size import MOST_TEXT, MOST_WORDS, check_table, too_much_text
 from lgpsvm.limits import Limits
-
-if TYPE_CHECKING:
-    from lgpsvm.options import Orientation
+from lgpsvm.notes import Note
+from lgpsvm.options import Orientation
 
 Fields = dict[str, list[str]]
-"""Named facts about the samples, one cell to a sample. Any of them may hold the classes."""
+"""Named facts, each with a cell for every sample or for every gene."""
+
+
+@dataclass
+class SampleFields:
+    """What one file says about its samples."""
+
+    cells: Fields = field(default_factory=dict)
+    minor: set[str] = field(default_factory=set)
+    """The fields that are on offer, but never taken unasked."""
+    label: str | None = None
+    """The field that the format declares to hold the classes."""
+    file: str = ""
+    conflicts: dict[str, str] = field(default_factory=dict)
+    """For a field that gives one sample two values, the error that using it is."""
+
+
+@dataclass
+class Matrix:
+    """A file's values and names, not yet cleaned: genes may repeat or be blank."""
+
+    values: Floats
+    """Samples by genes."""
+    samples: list[str] | None
+    genes: list[str]
+    fields: SampleFields
+    format: str
+    orientation: Orientation
+    notes: list[str]
+    descriptions: Fields = field(default_factory=dict)
+    measure: str | None = None
+    measures: list[str] = field(default_factory=list)
+    """All that the file offers, if there are several."""
+    named_after_file: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,14 +86,14 @@ class Table:
     """The first column's number in the file."""
 
     # What only some formats know about themselves.
-    orientation: "Orientation | None" = None
+    orientation: Orientation | None = None
     row_names: list[str] | None = None
     frame: tuple[int, int] | None = None
     """How many leading rows and columns are annotation. All the rest are values."""
-    fields: Fields = field(default_factory=dict)
-    minor_fields: Fields = field(default_factory=dict)
-    """Offered as labels, but never taken unasked."""
-    label: str | None = None
+    fields: SampleFields = field(default_factory=SampleFields)
+    gene_fields: Fields = field(default_factory=dict)
+    measure: str | None = None
+    measures: list[str] = field(default_factory=list)
 
     def column(self, column: int) -> list[str]:
         order, columns = self.texts.by_column
@@ -131,7 +163,8 @@ class TableBuilder:
             c for c in near_edges(header) if not c or not header[c] or names.is_id(header[c])
         }
         self._pad = pad
-        self._wordy = sorted(self.verbatim)
+        self.text_columns = sorted(self.verbatim)
+        """Those that were kept as text in the last row. They mostly are in the next one too."""
         self._remarks = 0
         self._characters = 0
         self._text_rows, self._text_columns, self._is_word = array("i"), array("i"), array("b")
@@ -149,18 +182,28 @@ class TableBuilder:
         if len(cells) != width:
             cells = self._fitted(cells, line)
         row = self.new_row(line)
-        # Words mostly stand where they stood in the row above; the rest convert in one call.
         plain = cells.copy()
-        for column in self._wordy:
+        for column in self.text_columns:
             plain[column] = "0"
         numbers = self.style.parse_plain(plain)
-        odd = self._wordy if numbers else range(width)
+        odd = self.text_columns if numbers else range(width)
         numbers = numbers or [math.nan] * width
         kept = len(self._texts)
         for column in odd:
             numbers[column] = self.read_cell(row, column, cells[column])
         self.numbers[row] = numbers
-        self._wordy = self._text_columns[kept:].tolist()
+        self.text_columns = self._text_columns[kept:].tolist()
+
+    def add_parsed(self, numbers: Floats, texts: list[list[str]], lines: list[int]) -> None:
+        """Adds rows whose numbers are parsed, with each row's cells in the `text_columns`."""
+        first = self.rows
+        read: list[float] = []
+        for line, cells in zip(lines, texts, strict=True):
+            row, kept = self.new_row(line), len(self._texts)
+            read += map(self.read_cell, repeat(row), self.text_columns, cells)
+        numbers[:, self.text_columns] = np.reshape(read, (len(lines), -1))
+        self.numbers[first : self.rows] = numbers
+        self.text_columns = self._text_columns[kept:].tolist()
 
     def new_row(self, line: int) -> int:
         if self.rows == len(self.numbers):
@@ -191,8 +234,10 @@ class TableBuilder:
             np.array(self._is_word, bool),
             self._texts,
         )
-        notes = [f"Comment lines skipped in the table: {self._remarks:,}."] if self._remarks else []
-        return Table(format, self.header, self.numbers[: self.rows], texts, self.lines, notes)
+        table = Table(format, self.header, self.numbers[: self.rows], texts, self.lines)
+        if self._remarks:
+            table.notes.append(Note(f"Comment lines skipped: {self._remarks:,}.", "skipped"))
+        return table
 
     def _fitted(self, cells: list[str], line: int) -> list[str]:
         width = len(self.header)

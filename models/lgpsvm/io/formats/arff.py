@@ -55,7 +55,7 @@ def read_arff(lines: Lines, request: Request) -> Table:
     table.orientation = "samples_in_rows"
     # Weka takes the last attribute for the class, but a name that says so outranks that habit.
     if len(header) - 1 in first_values and not any(names.is_class(header[c]) for c in first_values):
-        table.label = header[-1]
+        table.fields.label = header[-1]
     return table
 
 

@@ -1,17 +1,23 @@
 """Delimited text, on its own and as the body of other formats."""
 
 from collections import Counter
+from itertools import pairwise
+
+import numpy as np
 
 from lgpsvm.errors import DataError
-from lgpsvm.io.cells import NumberStyle, number_style, resembles_number
+from lgpsvm.io.cells import USUAL_GAPS, NumberStyle, number_style, resembles_number
 from lgpsvm.io.formats.header import find_header
 from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.size import MOST_WORDS, too_much_text
 from lgpsvm.io.table import Table, TableBuilder
 
-COMPILED_FROM = 4_000_000
-"""Cells from which the compiled scanner repays the time that loading it takes."""
+_FIRST_ROWS = 3
+"""Rows read one by one, to see which columns hold text."""
+_MOST_TEXT_COLUMNS = 40
+_GAP = "nAn"
+"""What a gap is rewritten to for NumPy. No one spells it so, which shows where that was done."""
 
 
 def read_delimited(lines: Lines, request: Request) -> Table:
@@ -39,15 +45,16 @@ def read_body(
     if not pad:
         rows = min(rows, size // len(header) + 100)  # a full row has a delimiter for each cell
     builder = TableBuilder(header, rows, _style(lines, dialect), lines.limits, pad=pad)
-    compiled = rows * len(header) >= COMPILED_FROM
+    last: list[str] = []
+    gaps: set[str] = set()
+    singly_until = lines.number + _FIRST_ROWS
     while True:
-        if compiled and (block := lines.next_block()):
-            from lgpsvm.io.formats.scan import add_block
-
-            if count := add_block(builder, block, dialect, lines.number + 1):
-                lines.number += count
+        if lines.number >= singly_until and len(builder.text_columns) <= _MOST_TEXT_COLUMNS:
+            block = lines.take_block()
+            if _add_block(builder, block, lines, dialect, gaps, len(last) - len(header)):
                 continue
-            lines.queue(block)
+            singly_until = lines.number
+            lines.put_back(*block)
         line = next(lines, None)
         if line is None:
             return builder
@@ -59,6 +66,65 @@ def read_body(
         if line.startswith("#") and len(cells) != len(header):
             cells = [line]
         builder.add(cells, number)
+        gaps.update(USUAL_GAPS.intersection(cells[1 : len(header)]))
+        last = cells if line else last
+
+
+def _add_block(
+    builder: TableBuilder,
+    block: list[str],
+    lines: Lines,
+    dialect: Dialect,
+    gaps: set[str],
+    extra: int,
+) -> bool:
+    """Adds the lines just taken in one call of NumPy, if they are all like the rows before them.
+
+    Those rows spelled missing values as `gaps`, and ended in `extra` empty cells.
+    """
+    places = [place for place, line in enumerate(block, lines.number - len(block) + 1) if line]
+    block = list(filter(None, block))
+    text, mark, width = "\n".join(block) + "\n", dialect.delimiter, len(builder.header)
+    decimal_comma = builder.style.decimal == ","
+    if not text.strip() or text.count('"') % 2 or (decimal_comma and mark == ","):
+        return False
+    if extra > 0:
+        text = text.replace(mark * extra + "\n", "\n")
+    for gap in gaps - {"NaN", "nan"}:
+        for after in (mark, mark, "\n"):  # twice, since neighbouring gaps share a delimiter
+            text = text.replace(mark + gap + after, mark + _GAP + after)
+    swap = str.maketrans(".,", ",.") if decimal_comma else {}
+
+    # One field for each column of text, and one for each run of numbers between them.
+    texts = builder.text_columns
+    runs = list(pairwise(sorted({0, width, *texts, *(column + 1 for column in texts)})))
+    try:
+        parsed = np.loadtxt(
+            (text.translate(swap) if swap else text).split("\n"),
+            [(str(at), object) if at in texts else (str(at), float, (to - at,)) for at, to in runs],
+            comments=None,
+            delimiter=None if mark == " " else mark,
+            quotechar='"',
+            ndmin=1,
+        )
+    except ValueError:
+        return False
+    numbers = np.full((len(parsed), width), np.nan)
+    for at, to in runs:
+        if at not in texts:
+            numbers[:, at:to] = parsed[str(at)]
+    # A row without any number may be blank or a remark, and an infinity needs its error.
+    if len(parsed) != len(block) or np.isinf(numbers).any() or np.isnan(numbers).all(1).any():
+        return False
+    cells = [list(row) for row in zip(*(parsed[str(at)].tolist() for at in texts), strict=True)]
+    for row, found in enumerate(cells):
+        if swap or _GAP in found or '"' in "".join(found):
+            written = dialect.split(block[row], lines, more=[])
+            if len(written) < width:
+                return False
+            cells[row] = [written[at] for at in texts]
+    builder.add_parsed(numbers, cells, places)
+    return True
 
 
 def _skip_long_preamble(lines: Lines) -> None:

@@ -10,7 +10,7 @@ from lgpsvm.io.formats.delimited import read_body
 from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.size import check_table
-from lgpsvm.io.table import Table, TableBuilder, add_field
+from lgpsvm.io.table import SampleFields, Table, TableBuilder, add_field
 
 _TABS = Dialect("\t")
 _GCT_VERSION = re.compile(r'"?#(1\.[23])"?[\s,;]*')
@@ -40,7 +40,7 @@ def read_gct(lines: Lines, request: Request) -> Table:
     for row in range(sample_facts):
         cells = table.row(row)[1 + gene_facts :]
         cells = ["" if cell == _NO_METADATA else cell for cell in cells]
-        add_field(table.fields, table.row_names[row], cells)
+        add_field(table.fields.cells, table.row_names[row], cells)
     return table
 
 
@@ -94,10 +94,10 @@ def read_cls(lines: Lines, request: Request) -> Table:
         if len(labels) > counts[0]:
             break
     _expect("samples", counts[0], len(labels))
-    table = Table("CLS", [], np.empty((len(labels), 0)), fields={"class": labels}, label="class")
+    table = Table("CLS", [], np.empty((len(labels), 0)), fields=SampleFields({"class": labels}))
     if classes:
         _expect("classes", counts[1], len(classes))
-        table.fields["class"] = named = _named(labels, classes)
+        table.fields.cells["class"] = named = _named(labels, classes)
         if named != labels and named[0] != classes[0]:
             table.notes.append(
                 f"The CLS label {quote(labels[0])} is read as {quote(named[0])}, by its number. "

@@ -36,8 +36,10 @@ def read_series_matrix(lines: Lines, request: Request) -> Table:
                 "table alone as the data, and the unedited series matrix as the labels."
             )
     samples = len(table.header) - 1 if table.header else len(table.numbers)
-    table.fields = {name: cells for name, cells in characteristics.items() if len(cells) == samples}
-    table.minor_fields = {name: cells for name, cells in others.items() if len(cells) == samples}
+    table.fields.minor = others.keys() - characteristics.keys()
+    for name, cells in (*characteristics.items(), *others.items()):
+        if len(cells) == samples:
+            table.fields.cells.setdefault(name, cells)
     return table
 
 

@@ -14,7 +14,7 @@ from lgpsvm.errors import DataError, quote
 from lgpsvm.io.cells import number_text
 from lgpsvm.io.formats.request import Request, unknown_format
 from lgpsvm.io.size import MOST_WORDS, check_matrix, check_table, too_much_text
-from lgpsvm.io.table import Fields, Table
+from lgpsvm.io.table import Fields, SampleFields, Table
 
 _STEP = 1 << 20
 """Stored values of a sparse matrix read at a time."""
@@ -31,7 +31,8 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
         check_table(samples, 0 if request.for_labels else genes, request.limits)
         if request.for_labels:
             ids = {"sample": _index(obs, samples)}
-            return Table("h5ad", [], np.empty((samples, 0)), fields=ids | _fields(obs, samples))
+            fields = SampleFields(ids | _fields(obs, samples))
+            return Table("h5ad", [], np.empty((samples, 0)), fields=fields)
         if matrix is None:
             raise DataError("The file has no X. Copy the layer that holds the values to X.")
         shape = _shape(matrix)
@@ -45,7 +46,7 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
         allow(8 * samples * genes + 500 * (samples + genes))
         table = Table("h5ad", _index(var, genes), _values(matrix, shape))
         table.orientation, table.frame = "samples_in_rows", (0, 0)
-        table.row_names, table.fields = _index(obs, samples), _fields(obs, samples)
+        table.row_names, table.fields.cells = _index(obs, samples), _fields(obs, samples)
         if any(
             isinstance(extra := _child(root, name), h5py.Group) and len(extra)
             for name in ("raw", "layers")

@@ -18,6 +18,8 @@ class Request:
     limits: Limits
     for_labels: bool = False
     """Only what the file says about its samples is wanted, so it need hold no numbers."""
+    measure: str | None = None
+    preferred_measure: str | None = None
 
 
 def unknown_format(what: str) -> DataError:

@@ -1,16 +1,17 @@
 """A text file as lines, read in blocks so that neither memory nor the GIL is held for long."""
 
+import codecs
 import csv
 import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
-import webencodings
+from charset_normalizer import from_bytes
 
 from lgpsvm.errors import DataError, LimitError
 from lgpsvm.io.size import MOST_TEXT, check_table, longest_side, too_much_text
@@ -19,6 +20,7 @@ from lgpsvm.limits import Limits
 _BLOCK = 1 << 18
 _BYTES_PER_CELL = 32
 _HEAD_LINES = 200
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class Lines:
@@ -37,7 +39,7 @@ class Lines:
 
     def __next__(self) -> str:
         if not self._waiting:
-            self.queue(self._take(next(self._blocks)))
+            self._queue(next(self._blocks))
         self.number += 1
         return self._waiting.popleft()
 
@@ -48,18 +50,24 @@ class Lines:
     def peek(self) -> list[str]:
         """The next lines, enough to judge the file by, without moving on."""
         while len(self._waiting) < 8 and (block := next(self._blocks, None)):
-            self.queue(self._take(block))
+            self._queue(block)
         return [self._waiting[line] for line in range(min(len(self._waiting), _HEAD_LINES))]
 
-    def put_back(self, line: str) -> None:
-        self._waiting.appendleft(line)
-        self.number -= 1
+    def put_back(self, *lines: str) -> None:
+        self._waiting.extendleft(reversed(lines))
+        self.number -= len(lines)
 
-    def next_block(self) -> bytes | None:
-        """The next lines as UTF-8, unless some are waiting. Count them, or `queue` them."""
-        return None if self._waiting else next(self._blocks, None)
+    def take_block(self) -> list[str]:
+        """The lines of one block at once."""
+        block = [*islice(self, 1), *self._waiting]
+        self.number += len(self._waiting)
+        self._waiting.clear()
+        return block
 
-    def queue(self, block: bytes) -> None:
+    def _queue(self, block: bytes) -> None:
+        self._allowance -= len(block)
+        if self._allowance < 0:
+            raise too_much_text()
         self._waiting.extend(block.decode().split("\n")[:-1])
 
     def measure(self, width: int) -> tuple[int, int]:
@@ -78,16 +86,10 @@ class Lines:
         self._allowance = size
         return rows, size
 
-    def _take(self, block: bytes) -> bytes:
-        self._allowance -= len(block)
-        if self._allowance < 0:
-            raise too_much_text()
-        return block
-
 
 def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
     """Whole lines as UTF-8, each ending in a line feed. Two of these can share one file."""
-    characters = webencodings.IncrementalDecoder("utf-8")  # or what a byte-order mark says
+    characters = None
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     longest_line = _BYTES_PER_CELL * longest_side(limits) + _BLOCK
     parts: list[bytes] = []
@@ -95,8 +97,13 @@ def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
     while True:
         file.seek(position)
         raw = file.read(_BLOCK)
+        # ASCII reads the same in UTF-8 and Windows-1252, so the first other block decides.
+        if characters is None and not raw.isascii():
+            raw += b"".join(islice(_until_ascii(file, raw), 100))
+            characters = _decoder(raw)
         position += len(raw)
-        text = line_ends.decode(characters.decode(raw, not raw), not raw).encode()
+        decoded = characters.decode(raw, not raw) if characters else raw.decode()
+        text = line_ends.decode(decoded, not raw).encode()
         if end := text.rfind(b"\n") + 1:
             block = b"".join([*parts, memoryview(text)[:end]])
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
@@ -113,6 +120,19 @@ def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
             break
     if last := b"".join(parts):
         yield last + b"\n"
+
+
+def _until_ascii(file: IO[bytes], last: bytes) -> Iterator[bytes]:
+    """The bytes that follow, up to a place that is not inside a character."""
+    while not last[-1:].isascii():
+        yield (last := file.read(2))
+
+
+def _decoder(sample: bytes) -> codecs.IncrementalDecoder:
+    # Tables are not prose, so no encoding is ruled out for how odd the text looks in it.
+    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    encoding = min((match.encoding for match in found), key=_ENCODINGS.index, default="utf_8")
+    return codecs.getincrementaldecoder(encoding.replace("utf_8", "utf_8_sig"))("replace")
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,18 @@ lines in the middle. Words anywhere else are left to be reported as errors.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 from itertools import takewhile
+from typing import Literal
 
 import numpy as np
 
 from lgpsvm.arrays import Floats
-from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
+from lgpsvm.io.detect.ids import Hints
+from lgpsvm.io.table import Table
 
 _GAP = 5
 """So many ordinary lines in a row end the annotation at an edge."""
@@ -25,23 +26,39 @@ _LONGEST_SYMBOL = 7
 """Mouse and fly genes have names like Gapdh and white, but seldom longer ones."""
 
 
-@dataclass(frozen=True)
 class Axis:
-    """The rows or the columns of a table."""
+    """The rows or the columns of a table: its lines, judged by their cells in the `others`."""
 
-    names: list[str]
-    lines: list[int]
-    """Those still to be judged."""
-    wordy: Collection[int]
-    """Those that hold more words than numbers."""
-    cells: Callable[[int], list[str]]
-    numbers: Callable[[int], Floats]
+    def __init__(
+        self,
+        table: Table,
+        kind: Literal["rows", "columns"],
+        line_names: list[str],
+        lines: list[int],
+        others: list[int],
+    ) -> None:
+        self.kind, self.names, self._others = kind, line_names, np.array(others, np.intp)
+        texts, by_row = table.texts, kind == "rows"
+        self.all_cells = table.row if by_row else table.column
+        self._grid = table.numbers if by_row else table.numbers.T
+        along, across = (texts.rows, texts.columns) if by_row else (texts.columns, texts.rows)
+        counted = along[texts.is_word & np.isin(across, self._others)]
+        words = np.bincount(counted, minlength=len(self._grid)).tolist()
+        numbers = {n: len(self.numbers(n)) for n in lines if words[n] or not line_names[n]}
+        self.lines = [line for line in lines if line_names[line] or words[line] or numbers[line]]
+        """Those that have a name or some content."""
+        self.text_lines = {line for line, count in numbers.items() if words[line] > count}
+        """Those that hold more words than numbers."""
 
-    def is_kin(self, line: int) -> bool:
+    def numbers(self, line: int) -> Floats:
+        values: Floats = self._grid[line][self._others]
+        return values[~np.isnan(values)]
+
+    def has_usual_name(self, line: int) -> bool:
         """Whether the name is built like those in the middle of the table."""
         return self._shapes[names.shape(self.names[line])] > self._shapes.total() // 100
 
-    def is_described(self) -> bool:
+    def is_named_by_phrases(self) -> bool:
         """Whether the usual name is a phrase, whose words then tell nothing."""
         phrases = sum(" " in self.names[line] for line in self._middle)
         return 3 * phrases > len(self._middle) >= _ENOUGH
@@ -49,7 +66,7 @@ class Axis:
     def is_word_among_ids(self, line: int) -> bool:
         """As creatinine is among TP53 and MYC, and LDH among ENSG numbers."""
         name = self.names[line]
-        if 2 * len(self._middle) < _ENOUGH or self.is_kin(line) or names.is_like_gene(name):
+        if 2 * len(self._middle) < _ENOUGH or self.has_usual_name(line) or names.is_like_gene(name):
             return False
         if len(name) > _LONGEST_SYMBOL or not name.isalpha():
             return names.is_plain_words(name)
@@ -60,7 +77,7 @@ class Axis:
 
     def is_whole_among_decimals(self, line: int) -> bool:
         """As ids, lengths and codes are among measurements. A constant is none of those."""
-        if line in self.wordy or self.is_kin(line) or not self._has_decimals:
+        if line in self.text_lines or self.has_usual_name(line) or not self._has_decimals:
             return False
         numbers = self.numbers(line)
         return len(numbers) >= _ENOUGH and bool(np.ptp(numbers)) and not (numbers % 1).any()
@@ -68,7 +85,7 @@ class Axis:
     def blends_in(self, line: int) -> bool:
         """Whether the numbers have the range and the decimal places of those in the middle."""
         numbers = self.numbers(line)
-        if line in self.wordy or not len(numbers) or not self._has_decimals:
+        if line in self.text_lines or not len(numbers) or not self._has_decimals:
             return False
         usual = np.concatenate(self._usual)
         low, high = np.quantile(usual, [0.01, 0.99])
@@ -81,16 +98,16 @@ class Axis:
 
     def holds_text(self, line: int) -> bool:
         """Whether a line is words by design, as opposed to values that went wrong."""
-        if line not in self.wordy:
+        if line not in self.text_lines:
             return False
         cells = self._filled(line)
         numbers = sum(map(resembles_number, cells))
-        if not self.is_kin(line):
+        if not self.has_usual_name(line):
             return 2 * numbers < len(cells)
         return not numbers and len(set(cells)) > 1 and not any(map(str.isdigit, self.names[line]))
 
     def holds_classes(self, line: int) -> bool:
-        times = Counter(self._filled(line) if line in self.wordy else [])
+        times = Counter(self._filled(line) if line in self.text_lines else [])
         return len(times) > 1 and min(times.values()) > 1 and not any(map(resembles_number, times))
 
     def at_edges(self, is_odd: Callable[[int], bool]) -> set[int]:
@@ -103,18 +120,19 @@ class Axis:
                     break
                 if is_odd(line) or self.holds_text(line):
                     found.add(line)
-                    depth, text_depth = step, step if line in self.wordy else text_depth
+                    depth, text_depth = step, step if line in self.text_lines else text_depth
             if len(lines) - depth >= _ENOUGH:
-                outside = (line for line in lines[:text_depth] if line not in self.wordy)
-                found.update(line for line in outside if not self.is_kin(line))
+                outside = (line for line in lines[:text_depth] if line not in self.text_lines)
+                found.update(line for line in outside if not self.has_usual_name(line))
         return found
 
     def _filled(self, line: int) -> list[str]:
-        return [cell for cell in self.cells(line)[:1000] if not is_missing(cell)]
+        cells = self.all_cells(line)
+        return [cells[place] for place in self._others[:1000] if not is_missing(cells[place])]
 
     @cached_property
     def _middle(self) -> list[int]:
-        plain = [line for line in self.lines if line not in self.wordy]
+        plain = [line for line in self.lines if line not in self.text_lines]
         middle = plain[len(plain) // 4 : len(plain) - len(plain) // 4]
         return middle[:: len(middle) // 500 + 1]
 
@@ -138,17 +156,19 @@ def _places(numbers: Floats) -> int:
     return [*fits, True].index(True)
 
 
-def among_samples(axis: Axis) -> set[int]:
+def about_genes(axis: Axis) -> set[int]:
     """The lines that describe genes. A sample may have any name, so only sure signs count."""
     named = {
         line
         for line in axis.lines
         if names.is_gene_fact(axis.names[line])
-        and (line in axis.wordy or not names.is_sample_or_patient_id(axis.names[line]))
+        and (line in axis.text_lines or not names.is_sample_or_patient_id(axis.names[line]))
     }
     # Lengths and ids stand before the samples. Whole numbers after them are a sample's counts.
-    leading = takewhile(lambda n: n in named or n in axis.wordy or _is_code(axis, n), axis.lines)
-    named.update(line for line in list(leading) if line not in axis.wordy)
+    leading = takewhile(
+        lambda n: n in named or n in axis.text_lines or _is_code(axis, n), axis.lines
+    )
+    named.update(line for line in list(leading) if line not in axis.text_lines)
     return named | axis.at_edges(named.__contains__)
 
 
@@ -156,25 +176,25 @@ def _is_code(axis: Axis, line: int) -> bool:
     return not names.is_like_sample(axis.names[line]) and axis.is_whole_among_decimals(line)
 
 
-def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int]:
+def about_samples(axis: Axis, hints: Hints) -> set[int]:
     """The lines that describe samples: ids, classes and clinical variables."""
-    phrases = axis.is_described()
+    phrases, model = axis.is_named_by_phrases(), hints.known
     sure: set[int] = set()
     # These count only at an edge: EFS and PSA are genes as well as clinical variables.
     doubtful = set(filter(axis.holds_classes, axis.lines[:1] + axis.lines[-1:]))
     for line in axis.lines:
-        name, wordy = axis.names[line], line in axis.wordy
+        name, is_text = axis.names[line], line in axis.text_lines
         if model and name in model.places:
             continue
-        if name.casefold() in asked or (model and wordy and not model.match([name])):
+        if hints.asks(name) or (model and is_text and not model.match([name])):
             sure.add(line)
         elif names.is_sample_fact(name):
             if not _is_gene_after_all(axis, line):
                 short = len(name) < 4 and name.casefold() not in ("age", "sex", "id")
-                (doubtful if short and not wordy else sure).add(line)
+                (doubtful if short and not is_text else sure).add(line)
         elif not phrases and names.mentions_sample_fact(name):
-            numbered = not wordy and ("-" in name or any(map(str.isdigit, name)))
-            if not (numbered and axis.is_kin(line)) and not _is_gene_after_all(axis, line):
+            numbered = not is_text and ("-" in name or any(map(str.isdigit, name)))
+            if not (numbered and axis.has_usual_name(line)) and not _is_gene_after_all(axis, line):
                 (doubtful if numbered else sure).add(line)
 
     def is_odd(line: int) -> bool:
@@ -183,7 +203,7 @@ def among_genes(axis: Axis, asked: set[str], model: GeneIndex | None) -> set[int
         return axis.is_word_among_ids(line) and not axis.blends_in(line)
 
     found = sure | axis.at_edges(is_odd)
-    return {line for line in found if not (model and _is_in_model(axis, line, asked, model))}
+    return {line for line in found if not _is_in_model(axis, line, hints)}
 
 
 def _is_gene_after_all(axis: Axis, line: int) -> bool:
@@ -194,8 +214,8 @@ def _is_gene_after_all(axis: Axis, line: int) -> bool:
     return names.could_be_gene(name) and axis.blends_in(line)
 
 
-def _is_in_model(axis: Axis, line: int, asked: set[str], model: GeneIndex) -> bool:
-    name = axis.names[line]
-    if name in model.places:
-        return True
-    return line not in axis.wordy and name.casefold() not in asked and bool(model.match([name]))
+def _is_in_model(axis: Axis, line: int, hints: Hints) -> bool:
+    name, model = axis.names[line], hints.known
+    if not model or name in model.places:
+        return bool(model)
+    return line not in axis.text_lines and not hints.asks(name) and bool(model.match([name]))

@@ -1,22 +1,48 @@
 """Which column of a table names its rows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from lgpsvm.errors import DataError, quote
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
+from lgpsvm.io.label_file import LabelFile
 from lgpsvm.io.table import Table, near_edges
+from lgpsvm.notes import Note
+from lgpsvm.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known from outside the table."""
+
+    options: ReadOptions
+    known: GeneIndex | None
+    """A model's genes."""
+    label_files: Sequence[LabelFile]
+    declared_label: str | None = None
+
+    def asks(self, name: str) -> bool:
+        """Whether this row or column is wanted as a field of the samples."""
+        return name.casefold() in self._asked
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        asked = self.options.label_column, self.options.group_column, self.declared_label
+        return {name.strip().casefold() for name in asked if name}
 
 
 class IdColumns:
     """The columns that could hold ids, from the left, with their cells."""
 
-    def __init__(self, table: Table, known: GeneIndex | None) -> None:
-        self.header = table.header
-        self._known = known
+    def __init__(self, table: Table, hints: Hints) -> None:
+        self.table, self.header, self._hints = table, table.header, hints
         self.cells: dict[int, list[str]] = {}
+        known = hints.known
         leading = True
         for column in near_edges(table.header):
             name = table.header[column]
@@ -26,33 +52,62 @@ class IdColumns:
             if not any(cells):
                 continue
             filled = [cell for cell in cells[:: len(cells) // 200 + 1] if not is_missing(cell)]
-            wordy = 2 * sum(map(resembles_number, filled)) < len(filled)
+            is_text = 2 * sum(map(resembles_number, filled)) < len(filled)
             gene = names.is_like_gene(name) or (known is not None and name in known.places)
             first = not self.cells and not gene and _numbers_things(table, column, cells)
-            if wordy or first or names.is_id(name):
+            if is_text or first or names.is_id(name):
                 self.cells[column] = cells
             elif not names.is_gene_fact(name):
                 leading = False
 
-    def of_genes(self) -> int | None:
+    @cached_property
+    def gene_column(self) -> int | None:
         """The column that has a model's genes, or else the first that is not a description."""
-        if self._known and len(self.cells) > 1:
+        if (known := self._hints.known) and len(self.cells) > 1:
             ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
-            found = dict(zip(ids, self._known.count(*ids.values()), strict=True))
+            found = dict(zip(ids, known.count(*ids.values()), strict=True))
             if any(found.values()):
                 return max(found, key=found.__getitem__)
         facts = [c for c in self._named if names.is_gene_fact(self.header[c])]
         ids_first = [c for c in self._named if c not in facts or names.is_id(self.header[c])]
         return next(iter([*ids_first, *self.cells]), None)
 
-    def of_samples(self, asked: set[str]) -> int | None:
+    def of_genes(self) -> tuple[int, list[str]]:
+        """The column that names the rows if they are genes, and the names."""
+        if (column := self.gene_column) is None:
+            raise DataError("No column names the genes. Put their ids in the first column.")
+        if (other := self.crossing(column)) is not None:
+            raise DataError(
+                f"The table is in long form: each gene is listed for each "
+                f"{quote(self.header[other])}. Pivot it to a matrix."
+            )
+        cells = self.cells[column]
+        # cBioPortal gives some genes an Entrez id and no symbol.
+        spares = [c for c in self.cells if c != column and names.is_gene_id(self.header[c])]
+        if spares and "" in cells:
+            text = f"Genes without an id take theirs from {quote(self.header[spares[0]])}."
+            self.table.notes.append(Note(text, "gene_ids"))
+            cells = [own or spare for own, spare in zip(cells, self.cells[spares[0]], strict=True)]
+        return column, cells
+
+    def of_samples(self) -> tuple[int | None, list[str] | None]:
+        """The column that names the rows if they are samples, and the names."""
+        if (column := self._sample_column()) is None:
+            return None, None
+        heading, cells = self.header[column], self.cells[column]
+        if heading and not names.is_id(heading) and all(map(str.isdigit, cells)):
+            text = f"The numbers under {quote(heading)} are read as the samples' ids."
+            self.table.notes.append(Note(text, "sample_ids"))
+        return column, cells
+
+    def _sample_column(self) -> int | None:
         """The first column of ids, unless a later one is headed as the samples' and it is not."""
         header, first = self.header, next(iter(self.cells), None)
         distinct = {column: len(set(cells)) / len(cells) for column, cells in self.cells.items()}
         free = [
             c
             for c in self.cells
-            if header[c].casefold() not in asked and not names.is_class(header[c])
+            if not self._hints.asks(header[c]) and not names.is_class(header[c])
             if names.is_id(header[c]) or not names.is_sample_fact(header[c])
         ]
         headed = [c for c in self._named if names.is_id(header[c])]

@@ -34,11 +34,9 @@ def select_genes(values: Floats, rows: Ints, classes: Ints, stats: GeneStats, co
     gaps *= 1 - np.isnan(training).mean(axis=0, dtype=np.float32)  # an assay needs every gene
     noise = (stats.within + _GENE_NOISE).astype(np.float32)
 
-    merit = gaps * gaps / noise
-    merit /= merit.max(axis=1, keepdims=True) + 1e-30
-    merit = np.where(stats.variance > 0, merit.max(axis=0), -1)
-    candidates = np.argsort(-merit, kind="stable")[: max(_CANDIDATES, 2 * count)]
-    candidates = candidates[: max(count, np.count_nonzero(merit >= 0))]
+    usable = max(count, np.count_nonzero(stats.variance))
+    merit = np.where(stats.variance > 0, _merit(gaps / np.sqrt(noise)), -1)
+    candidates = np.argsort(-merit, kind="stable")[: min(max(_CANDIDATES, 2 * count), usable)]
 
     residuals = _residuals(training[:, candidates], labels)
     chosen: Ints = candidates[_forward(gaps[:, candidates], residuals, noise[candidates], count)]
@@ -55,6 +53,14 @@ def _gaps(contrasts: Floats) -> Floats:
     first, second = np.nonzero(np.triu(near | near.T, k=int(n_classes > 1)))
     gaps: Floats = means[first] - means[second]
     return gaps
+
+
+def _merit(effects: Floats) -> Floats:
+    """A gene's best standing in any pair, so that an easy pair cannot take every place."""
+    sizes = np.abs(effects)
+    last = max(sizes.shape[1] - _CANDIDATES // len(sizes) - 1, 0)
+    merit: Floats = (sizes / (np.partition(sizes, last, axis=1)[:, [last]] + 1e-9)).max(axis=0)
+    return merit
 
 
 def _residuals(values: Floats, labels: Ints) -> Floats:

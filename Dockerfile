@@ -15,9 +15,8 @@ USER 10001
 WORKDIR /home/lgpsvm
 ENV LGPSVM_DATA_DIR=/data \
     NUMBA_CACHE_DIR=/home/lgpsvm/.cache/numba
-# Compiles the solver and the text scanner now. Another kind of CPU compiles them once more.
-RUN python -c "from lgpsvm.training import warm_up; warm_up()" \
-    && python -c "from lgpsvm.io.formats.scan import warm_up; warm_up()"
+# Compiles the solver now. Another kind of CPU compiles it once more.
+RUN python -c "from lgpsvm.training import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -167,7 +168,7 @@ class Service(Process):
         def under_way():
             now = self.job(job)
             assert not now["finished_at"], f"the job has already {now['status']}: {now['error']}"
-            return now["progress"]["stage"] not in ("queued", "starting") and now
+            return now["progress"]["stage"] not in ("queued", "compiling", "starting") and now
 
         return wait_until(under_way, "training to start", 300)
 
@@ -234,6 +235,15 @@ class Postgres(Process):
 
     def is_ready(self):
         return "ready to accept connections" in self.log()[self._log_start :]
+
+    def new_database(self, encoding="UTF8"):
+        """The URL of another empty database. Each data directory needs its own."""
+        import psycopg
+
+        name = f"lgpsvm_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING '{encoding}'")
+        return f"{self.url.rpartition('/')[0]}/{name}"
 
 
 @contextmanager

@@ -35,7 +35,7 @@ class Deployment:
         """Submits a job, and stops its process in the middle so that it cannot get away."""
         job = self.service.submit(DATA.csv(), **SLOW)
         wait_until(lambda: self.service.job(job)["status"] == "running", "the job to start")
-        [trainer] = self.worker.trainers()
+        [trainer] = wait_until(self.worker.trainers, "the job's process")
         start = trainer.cpu_times().user
         wait_until(lambda: trainer.cpu_times().user > start + 0.02, "training to start")
         trainer.suspend()
@@ -90,7 +90,7 @@ def embedded(tmp_path_factory):
 @pytest.fixture(scope="module")
 def celery(tmp_path_factory, redis, postgres):
     folder = tmp_path_factory.mktemp("celery")
-    with deployment(folder, broker_url=redis.url, database_url=postgres.url) as running:
+    with deployment(folder, broker_url=redis.url, database_url=postgres.new_database()) as running:
         yield running
 
 

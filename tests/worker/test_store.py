@@ -7,40 +7,14 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from tests.worker.stored import FACTS, RESULT, SUMMARY
 
 from lgpsvm.options import TrainOptions
-from lgpsvm.results.data import DatasetSummary
-from lgpsvm.results.estimates import TrainingResult
-from lgpsvm.results.fit import Search
 from lgpsvm_worker.errors import QueueFullError, SetupError
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
 from lgpsvm_worker.store.runs import STARTING
 from lgpsvm_worker.store.tables import metadata, new_id
-
-SUMMARY = DatasetSummary(samples=4, genes=2, classes={"a": 2, "b\x00": 2}, notes=[])
-RESULT = TrainingResult(
-    folds=0,
-    metrics=None,
-    per_class={},
-    confusion_matrix=None,
-    baselines={},
-    predictions=[],
-    possible_label_errors=[],
-    duplicates=[],
-    driving_genes={},
-    search=Search(particles=1, fitness=[], parameters={}),
-)
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def store(request, tmp_path):
-    url = request.getfixturevalue("postgres").url if request.param == "postgres" else None
-    settings = Settings(data_dir=tmp_path, database_url=url, max_queued_jobs=3)
-    with closing(Store(settings)) as opened:
-        yield opened
-        for table in metadata.sorted_tables:
-            opened.database.rows(table.delete())
 
 
 def add(store):
@@ -49,7 +23,13 @@ def add(store):
 
 def test_the_migrations_build_today_s_schema(store):
     with store.database.transaction() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(connection, opts={"version_table": "lgpsvm_version"}),
+                metadata,
+            )
+            == []
+        )
 
 
 def test_only_one_of_many_claims_wins(store):
@@ -64,18 +44,19 @@ def test_a_superseded_attempt_can_change_nothing(store):
     assert runs.give_up(late)
     current = runs.claim(job_id)
     assert not runs.beat(late, STARTING)
-    assert not runs.succeed(late, RESULT)
+    assert not runs.succeed(late, FACTS, RESULT)
     assert not runs.fail(late, "too late")
     assert not runs.hand_back(late)
-    assert runs.succeed(current, RESULT)
-    assert not runs.succeed(current, RESULT)
+    store.files.bundle(current.claim).touch()
+    assert runs.succeed(current, FACTS, RESULT)
+    assert not runs.succeed(current, FACTS, RESULT)
     assert store.jobs.get(job_id).model_id == store.models.resolve(None) == current.claim
 
 
 def test_a_canceled_job_gets_no_model(store):
     run = store.runs.claim(add(store))
     store.jobs.cancel(run.job_id)
-    assert not store.runs.succeed(run, RESULT)
+    assert not store.runs.succeed(run, FACTS, RESULT)
     assert store.runs.claim(run.job_id) is None
     assert store.models.count() == 0
 
@@ -105,6 +86,6 @@ def test_only_an_abandoned_workspace_s_unclaimed_file_is_removed(store, tmp_path
 def test_a_database_from_a_newer_release_is_refused(tmp_path):
     Store(Settings(data_dir=tmp_path)).close()
     with closing(sqlite3.connect(tmp_path / "lgpsvm.sqlite3")) as database, database:
-        database.execute("UPDATE alembic_version SET version_num = '9999'")
+        database.execute("UPDATE lgpsvm_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer release"):
         Store(Settings(data_dir=tmp_path))

@@ -56,9 +56,6 @@ def work(settings: Settings) -> None:
         signal.signal(signal.SIGTERM, stop)
         signals.worker_shutting_down.connect(stop)
         queue.app.task(name=TASK, shared=False)(run_job)
-        runner.wait_until_warm()
-        if runner.stopping.is_set():
-            return
         stack.enter_context(closing(Sweeper(settings, store, queue, is_worker=True)))
         log.info("The worker is ready")
         # The solo pool is enough, because the runner gives every job a process of its own.

@@ -2,7 +2,7 @@
 
 import errno
 
-from lgpsvm.errors import LgpsvmError
+from lgpsvm.errors import DataError, LgpsvmError, quote
 
 DISK_FULL = (
     "The server's disk is full, so nothing was saved. "
@@ -15,15 +15,45 @@ class SetupError(LgpsvmError):
 
 
 class NotFoundError(LgpsvmError):
-    """There is no such job or model."""
+    """There is no such job, model or name. `code` says which, for programs."""
+
+    def __init__(self, message: str, code: str = "no_model") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class SeveralModelsError(DataError):
+    """The request names no model, and there is more than one."""
+
+    code = "several_models"
+
+
+class StorageError(LgpsvmError):
+    """The server's own files are at fault, not the request."""
+
+    def __init__(self, message: str, code: str = "storage_down") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class ConflictError(LgpsvmError):
-    """The job has already ended."""
+    """The job's status does not allow this."""
 
 
 class QueueFullError(LgpsvmError):
     """Too many jobs are waiting."""
+
+
+def no_such_model(wanted: str) -> NotFoundError:
+    return NotFoundError(f"There is no model {quote(wanted)}. GET /models lists them.")
+
+
+def damaged_model(model_id: str) -> StorageError:
+    return StorageError(
+        f"The server's file of model {model_id} is damaged or missing. Restore it from a backup, "
+        "or delete the model and train or import it again.",
+        "damaged_model",
+    )
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -56,7 +56,15 @@ class LocalQueue:
             self._wake.wait()
             self._wake.clear()
             try:
-                while not self._runner.stopping.is_set() and (queued := self._store.jobs.queued()):
-                    self._runner.run_job(queued[0])
+                while (queued := self._store.jobs.queued()) and self._runner.run_job(queued[0]):
+                    pass
             except Exception as error:
                 log.error("The worker will try again after %s", without_data(error))
+
+
+def open_queue(settings: Settings, store: Store) -> Queue:
+    if settings.broker_url is None:
+        return LocalQueue(settings, store)
+    from lgpsvm_worker.celery_queue import CeleryQueue  # Celery is slow to import.
+
+    return CeleryQueue(settings.broker_url.get_secret_value())

@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     max_features: PositiveInt = DEFAULT_LIMITS.features
     max_classes: PositiveInt = DEFAULT_LIMITS.classes
     max_queued_jobs: PositiveInt = 1000
+    max_job_seconds: float = Field(12 * 3600, gt=0)
+    upload_timeout: float = Field(60, gt=0)
     model_cache_bytes: PositiveInt = 2**30
 
     readers: PositiveInt = 4

@@ -9,7 +9,7 @@ import lgpsvm
 from lgpsvm.limits import Limits
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.estimates import TrainingResult
-from lgpsvm_worker.records import Progress
+from lgpsvm_worker.records import ModelFacts, Progress
 from lgpsvm_worker.uploads import load_dataset
 
 _REPORT_INTERVAL = 0.1
@@ -27,7 +27,7 @@ def train_upload(
     threads: int | None,
     *,
     report: Callable[[Progress], None],
-) -> TrainingResult:
+) -> tuple[ModelFacts, TrainingResult]:
     last_stage, last_time = "", 0.0
 
     def progress(stage: str, fraction: float) -> None:
@@ -44,4 +44,4 @@ def train_upload(
         **options.model_dump(),
     )
     model.save(bundle)
-    return model.result
+    return ModelFacts.of(model), model.result

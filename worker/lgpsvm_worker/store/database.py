@@ -1,14 +1,12 @@
-"""Connections, transactions and migrations, for SQLite and PostgreSQL."""
+"""Connections and transactions, for SQLite and PostgreSQL."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from sqlalchemy import (
     URL,
     Connection,
@@ -24,11 +22,15 @@ from sqlalchemy import (
     make_url,
     select,
 )
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError
 
 from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.settings import Settings
 
+AnyRow = Row[*tuple[Any, ...]]
+Execute = Callable[[Executable], Iterable[AnyRow]]
+
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 _POSTGRES_LOCK = 0x6C6770  # Any number that other users of the database are unlikely to pick.
 
 
@@ -46,9 +48,8 @@ class Database:
             clock = "date_part('epoch', clock_timestamp())"
         self.now = literal_column(clock, Double)
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
-        self._migrate()
 
-    def rows(self, statement: Executable) -> list[Row[*tuple[Any, ...]]]:
+    def rows(self, statement: Executable) -> list[AnyRow]:
         """Runs one statement on its own, so a client that freezes holds no lock on a server."""
         with self._autocommit.connect() as connection:
             result = connection.execute(statement)
@@ -56,7 +57,7 @@ class Database:
 
     def page(
         self, query: Select[*tuple[Any, ...]], limit: int, offset: int
-    ) -> tuple[list[Row[*tuple[Any, ...]]], int]:
+    ) -> tuple[list[AnyRow], int]:
         """Some of a query's rows, and how many it has in all."""
         count = query.with_only_columns(func.count(), maintain_column_froms=True).order_by(None)
         return self.rows(query.limit(limit).offset(offset)), self.rows(count)[0][0]
@@ -81,25 +82,17 @@ class Database:
         except sqlite3.OperationalError:
             return None
 
+    def is_writable(self) -> bool:
+        """SQLite writes its file, and a journal beside it."""
+        if not self._is_sqlite:
+            return True
+        path = Path(str(self._engine.url.database))
+        return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
     def close(self) -> None:
         self._engine.dispose()
         if self._watcher:
             self._watcher.close()
-
-    def _migrate(self) -> None:
-        config = Config()
-        scripts = str(Path(__file__).with_name("migrations"))
-        config.set_main_option("script_location", scripts.replace("%", "%%"))
-        try:
-            with self.transaction() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
-        except CommandError as error:
-            raise SetupError(
-                f"The database comes from a newer release; upgrade lgpsvm. ({error})"
-            ) from None
-        except DBAPIError as error:
-            raise SetupError(f"Cannot open the database: {error.orig}") from None
 
 
 def _url(settings: Settings) -> URL:
@@ -113,13 +106,18 @@ def _url(settings: Settings) -> URL:
     except (ArgumentError, ValueError):
         raise wrong from None
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        return url
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")
     raise wrong
 
 
 def _sqlite_engine(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SetupError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and lgpsvm needs 3.35 or newer. "
+            "Use a newer Python, or set LGPSVM_DATABASE_URL to a PostgreSQL database."
+        )
     path = Path(str(url.database))
     if not path.exists():
         path.touch(mode=0o600)
@@ -134,10 +132,10 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
     try:
-        return create_engine(url, connect_args=timeouts, pool_pre_ping=True, hide_parameters=True)
+        from lgpsvm_worker.store.postgres import postgres_engine
     except ImportError:
         raise SetupError(
             'PostgreSQL needs the postgres extra: pip install ".[postgres]".'
         ) from None
+    return postgres_engine(url)

@@ -5,21 +5,23 @@ repeated message, a cancel and a worker that wakes up too late harmless.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Row, Update, insert, select, update
+from sqlalchemy import Update, select, update
 
 from lgpsvm.options import TrainOptions
+from lgpsvm.results.data import DatasetSummary
 from lgpsvm.results.estimates import TrainingResult
-from lgpsvm_worker.records import Progress, Status
+from lgpsvm_worker.records import ModelFacts, Progress, Status
 from lgpsvm_worker.settings import Settings
-from lgpsvm_worker.store.database import Database
+from lgpsvm_worker.store.database import AnyRow, Database
 from lgpsvm_worker.store.jobs import WAITING
-from lgpsvm_worker.store.tables import jobs, models, new_id
+from lgpsvm_worker.store.models import Models
+from lgpsvm_worker.store.tables import jobs, new_id
+from lgpsvm_worker.workload import estimate_work
 
 STARTING = Progress(stage="starting", fraction=0.0)
 
-_RUN_COLUMNS = jobs.c["id", "claim", "attempts", "options"]
+_RUN_COLUMNS = jobs.c["id", "claim", "attempts", "options", "dataset"]
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,14 @@ class Run:
     claim: str
     attempt: int
     options: TrainOptions
+    work: float
 
 
 class Runs:
     """Methods that return a bool tell whether the run still had the job."""
 
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, models: Models, settings: Settings) -> None:
+        self._models = models
         self._database = database
         self._settings = settings
 
@@ -56,9 +60,8 @@ class Runs:
     def beat(self, run: Run, progress: Progress) -> bool:
         return self._change(run, heartbeat_at=self._database.now, progress=progress.model_dump())
 
-    def succeed(self, run: Run, result: TrainingResult) -> bool:
+    def succeed(self, run: Run, facts: ModelFacts, result: TrainingResult) -> bool:
         """Ends the job and records its model, whose bundle is in place, in one transaction."""
-        document = result.model_dump()
         end = _update(
             run,
             status=Status.SUCCEEDED,
@@ -66,23 +69,18 @@ class Runs:
             progress={"stage": "done", "fraction": 1.0},
             finished_at=self._database.now,
             model_id=run.claim,
-            result=document,
+            result=result.model_dump(),
         )
         with self._database.transaction() as connection:
-            job = connection.execute(end.returning(jobs.c.dataset)).first()
-            if job is None:
+            if not connection.execute(end.returning(jobs.c.id)).first():
                 return False
-            connection.execute(
-                insert(models).values(
-                    id=run.claim,
-                    name=run.options.name,
-                    job_id=run.job_id,
-                    created_at=self._database.now,
-                    options=run.options.model_dump(),
-                    dataset=job.dataset,
-                    metrics=document["metrics"],
-                )
+            name, job_id = run.options.name, run.job_id
+            naming = self._models.record(
+                connection, run.claim, facts, "trained", name, job_id=job_id
             )
+            if naming:
+                job = update(jobs).where(jobs.c.id == job_id)
+                connection.execute(job.values(naming=naming.model_dump()))
         return True
 
     def fail(self, run: Run, error: str) -> bool:
@@ -130,5 +128,7 @@ def _update(run: Run, **values: object) -> Update:
     return update(jobs).where(jobs.c.id == run.job_id, jobs.c.claim == run.claim).values(values)
 
 
-def _run(row: Row[*tuple[Any, ...]]) -> Run:
-    return Run(row.id, row.claim, row.attempts, TrainOptions.model_validate(row.options))
+def _run(row: AnyRow) -> Run:
+    options = TrainOptions.model_validate(row.options)
+    work = estimate_work(options, DatasetSummary.model_validate(row.dataset))
+    return Run(row.id, row.claim, row.attempts, options, work)

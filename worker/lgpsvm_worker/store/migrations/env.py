@@ -1,6 +1,12 @@
-"""Alembic's entry point. `Database` supplies a connection that already holds the lock."""
+"""Alembic's entry point. `migrate` supplies a connection that already holds the lock."""
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+from lgpsvm_worker.store.migrate import VERSION_TABLE
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    transactional_ddl=True,
+    version_table=VERSION_TABLE,
+)
 context.run_migrations()

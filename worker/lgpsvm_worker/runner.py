@@ -50,14 +50,14 @@ class Runner:
         self._passing: list[threading.Thread] = []
 
     def run_job(self, job_id: str) -> bool:
-        """Returns whether it ran. It does nothing unless the job is queued, so it can be repeated."""
+        """Runs the job if it is still queued. Returns False if this worker can take no job now."""
         if self.stopping.is_set() or not self._store.is_writable():
             return False
         with self._lock:
             run = self._claim(job_id)
         if run:
             self._run(run)
-        return run is not None
+        return True
 
     def close(self) -> None:
         self.stopping.set()

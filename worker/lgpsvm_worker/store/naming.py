@@ -12,7 +12,10 @@ def objection(old: ModelFacts, new: ModelFacts) -> str | None:
         return f"its classes are {quote_some(new.classes)}, not {quote_some(old.classes)}"
     shared = len(set(new.genes) & set(old.genes))
     if shared < _LEAST_SHARED_GENES * max(len(new.genes), len(old.genes)):
-        return f"it has {len(new.genes):,} genes and shares {shared:,} of that one's {len(old.genes):,}"
+        return (
+            f"its genes differ: it has {len(new.genes):,}, that model has {len(old.genes):,}, "
+            f"and they share {shared:,}"
+        )
     if new.identity == old.identity:
         return None
     if new.adaptation and not old.adaptation:

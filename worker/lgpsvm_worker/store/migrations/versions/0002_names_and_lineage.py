@@ -41,7 +41,7 @@ def upgrade() -> None:
         models.alter_column("name", existing_type=String(200), type_=Text)
         models.add_column(Column("origin", String(16), nullable=False, server_default="trained"))
         models.add_column(Column("parent_id", String(32)))
-        models.add_column(Column("identity", String(32), index=True))
+        models.add_column(Column("identity", String(32)))
         models.add_column(Column("source", JSON, nullable=False, server_default="{}"))
         models.add_column(Column("claim", String(32)))
         models.add_column(Column("headline", Text))
@@ -51,6 +51,7 @@ def upgrade() -> None:
         models.add_column(Column("file_size", BigInteger))
         models.add_column(Column("classes", JSON))
         models.add_column(Column("genes", LargeBinary))
+    op.create_index("ix_models_identity", "models", ["identity"])
 
     _escape("models", "name")
     _escape("jobs", "error")

@@ -58,7 +58,7 @@ class Dataset:
     source: dict[str, str] = field(default_factory=dict)
     batches: list[str] | None = None
     fields: dict[str, list[str]] = field(default_factory=dict)
-    descriptions: Mapping[str, Mapping[str, str] | Sequence[str]] = field(default_factory=dict)
+    descriptions: dict[str, dict[str, str]] = field(default_factory=dict)
     measure: str | None = None
     overwrite: InitVar[bool] = False
 

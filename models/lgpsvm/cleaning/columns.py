@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.errors import DataError, quote, quote_some
-from lgpsvm.genes.respelling import symbols_behind_date
+from lgpsvm.genes.respelling import symbols_behind_date, without_serials
 from lgpsvm.limits import LARGEST_VALUE
 from lgpsvm.notes import Note
 from lgpsvm.spelling import clean_name
@@ -20,9 +20,9 @@ def clean_genes(genes: list[str], notes: list[str]) -> dict[str, list[int]]:
     """Each gene, in order of first appearance, with its places in `genes`."""
     places: dict[str, list[int]] = {}
     repaired = []
-    for place, gene in enumerate(map(clean_name, genes)):
+    for place, gene in enumerate(without_serials(list(map(clean_name, genes)))):
         if len(symbols := symbols_behind_date(gene)) == 1:
-            repaired.append(f"{gene} to {symbols[0]}")
+            repaired.append(f"{genes[place]} to {symbols[0]}")
             gene = symbols[0]
         places.setdefault(gene, []).append(place)
     said = []

@@ -1,17 +1,57 @@
-"""Matching a file's genes to a model's, by name."""
+"""Matching a file's genes to a model's: by name, then by spelling, then through the human table."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from lgpsvm.arrays import Floats
+from lgpsvm.cleaning.columns import gather
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, quote_some
-from lgpsvm.genes.respelling import gene_key, symbols_behind_date
+from lgpsvm.genes import human
+from lgpsvm.genes.merging import can_add_up
+from lgpsvm.genes.respelling import (
+    bare_id,
+    gene_key,
+    id_parts,
+    is_transcript,
+    r_key,
+    symbols_behind_date,
+    without_serials,
+)
+from lgpsvm.notes import Note, without
 
 __all__ = ["GeneIndex", "symbols_behind_date"]
+
+_BY_NAME = "name"
+
+
+@dataclass
+class Match:
+    """Which of a list's names mean which of a model's genes."""
+
+    columns: dict[int, list[int]] = field(default_factory=dict)
+    """For each model gene that was found, its places in the list."""
+    ways: Counter[str] = field(default_factory=Counter)
+    """How many genes were found in each way."""
+    ambiguous: list[str] = field(default_factory=list)
+    of_transcripts: bool = False
+
+    def add(self, found: dict[int, list[int]], way: str) -> None:
+        self.columns |= found
+        self.ways[way] += len(found)
+
+    def how(self) -> str:
+        """As in "3 by name, 2 by Entrez id"."""
+        return ", ".join(f"{count:,} by {way}" for way, count in self.ways.items() if count)
+
+    def merged(self, values: Floats) -> Floats:
+        """A column for each gene in `columns`, in that order."""
+        merge = np.add if self.of_transcripts and can_add_up(values) else np.fmax
+        return gather(values, np.arange(len(values)), list(self.columns.values()), merge=merge)
 
 
 class GeneIndex:
@@ -19,64 +59,161 @@ class GeneIndex:
 
     def __init__(self, model_genes: Sequence[str]) -> None:
         self.genes = model_genes
+        self._indexes: dict[str, dict[str, list[int]]] = {}
+        self._last: tuple[list[str], Match] = [], Match()
 
     def align(self, dataset: Dataset) -> Floats:
         """The dataset's values as samples by model genes, with NaN for absent genes."""
         if dataset.genes is self.genes or dataset.genes == self.genes:
             return dataset.values
-        pairs = self.match(dataset.genes)
-        if not pairs:
-            raise DataError(
-                f"None of the model's genes is in the data. The model has ids such as "
-                f"{quote_some(self.genes, 3)}; the data has {quote_some(dataset.genes, 3)}. "
-                f"Send the same kind of id as the model was trained on."
-            )
-        columns = np.full(len(self.genes), -1)
-        columns[[gene for _, gene in pairs]] = [column for column, _ in pairs]
-        aligned = dataset.values.take(columns, axis=1)
-        aligned[:, columns < 0] = np.nan
-        chosen = columns.tolist()
-        for column, gene in pairs:
-            if chosen[gene] != column:  # two spellings of one gene take the larger value
-                aligned[:, gene] = np.fmax(aligned[:, gene], dataset.values[:, column])
+        match = self.require(dataset.genes)
+        aligned = np.full((len(dataset.samples), len(self.genes)), np.nan)
+        aligned[:, list(match.columns)] = match.merged(dataset.values)
         return aligned
 
-    def match(self, names: Sequence[str]) -> list[tuple[int, int]]:
-        """(place in `names`, place in the model) for each name that means one model gene.
+    def aligned(self, dataset: Dataset) -> Dataset:
+        """The dataset over the model's genes, with the notes of `noted`."""
+        return self.noted(dataset).changed(values=self.align(dataset), genes=self.genes)
 
-        The exact spelling goes first, since some organisms have genes that differ only in case.
-        """
-        exact = self.places
-        pairs = [(column, exact[name]) for column, name in enumerate(names) if name in exact]
-        if len(pairs) in (len(names), len(self.genes)):
-            return pairs
-        taken = {gene for _, gene in pairs}
-        for column, name in enumerate(names):
-            if name not in exact:
-                found = {gene for key in _keys(name) for gene in self._by_key.get(key, ())}
-                if len(found := found - taken) == 1:
-                    pairs.append((column, found.pop()))
-        return pairs
+    def noted(self, dataset: Dataset) -> Dataset:
+        """The same data, with a note on what matched and how unless every gene did by name."""
+        if dataset.genes is self.genes or dataset.genes == self.genes:
+            return dataset
+        match, total = self.find(dataset.genes), len(self.genes)
+        notes = without(dataset.notes, "matching")
+        if match.columns and match.ways[_BY_NAME] < total:
+            found = len(match.columns)
+            text = f"Of the model's {total:,} genes, {found:,} are in the data: {match.how()}."
+            if absent := [name for g, name in enumerate(self.genes) if g not in match.columns]:
+                text += f" Absent: {quote_some(absent)}."
+            if match.ambiguous:
+                text += f" Ambiguous ids match nothing: {quote_some(match.ambiguous, 3)}."
+            notes.append(Note(text, "matching"))
+        return dataset.changed(notes=notes)
+
+    def require(self, names: list[str]) -> Match:
+        match = self.find(names)
+        if not match.columns:
+            raise DataError(
+                f"None of the model's genes is in the data. The model has ids such as "
+                f"{quote_some(self.genes, 3)}; the data has {quote_some(names, 3)}. Send the kind "
+                f"of id that the model was trained on, or a gene_map from yours to those."
+            )
+        return match
+
+    def match(self, names: Sequence[str]) -> list[tuple[int, int]]:
+        """(place in `names`, place in the model) for each name that means one model gene."""
+        columns = self._find(names).columns
+        return [(column, gene) for gene, same in columns.items() for column in same]
 
     def count(self, *lists: Sequence[str]) -> list[int]:
         """About how many of the model's genes each list has, well enough to compare them."""
         exact = [len(self.places.keys() & names) for names in lists]
         if 2 * max(exact, default=0) >= len(self.genes):
             return exact
-        return [len(self._by_key.keys() & map(gene_key, names)) for names in lists]
+        # Samples often have names that are some gene's alias.
+        return [len(m.columns) - m.ways[human.KINDS[human.ALIAS]] for m in map(self._find, lists)]
+
+    def find(self, names: list[str]) -> Match:
+        """Remembers its last answer, since one lab sends the same list time after time."""
+        last, match = self._last
+        if names != last:
+            match = self._find(names)
+            self._last = list(names), match
+        return match
 
     @cached_property
     def places(self) -> dict[str, int]:
         return {name: gene for gene, name in enumerate(self.genes)}
 
+    def _find(self, names: Sequence[str]) -> Match:
+        """Each way in turn matches what the surer ones left.
+
+        The exact spelling goes first, since some organisms have genes that differ only in case.
+        """
+        match, exact = Match(), self.places
+        match.add({exact[name]: [c] for c, name in enumerate(names) if name in exact}, _BY_NAME)
+        left = [column for column, name in enumerate(names) if name not in exact]
+        for way, keys in _SPELLINGS.items():
+            if not left or len(match.columns) == len(self.genes):
+                return match
+            index = self._index(way, keys)
+            choices = ((c, [g for key in keys(names[c]) for g in index.get(key, ())]) for c in left)
+            used = _settle(match, names, choices, way)
+            left = [column for column in left if column not in used]
+        if left and len(match.columns) < len(self.genes):
+            self._translate(match, names, left)
+        return match
+
+    def _translate(self, match: Match, names: Sequence[str], left: list[int]) -> None:
+        """A gene's current ids go before its former symbols, and those before its aliases."""
+        identities = human.identify(names)
+        choices = defaultdict(list)
+        for column in left:
+            kind, symbol = identities[column] or (0, "")
+            if own := self._by_symbol.get(symbol):
+                surest = min(own)[0]
+                choices[max(kind, surest)].append((column, [g for k, g in own if k == surest]))
+        for kind in sorted(choices):
+            _settle(match, names, choices[kind], human.KINDS[kind])
+
+    def _index(self, way: str, keys: Callable[[str], list[str]]) -> dict[str, list[int]]:
+        if way not in self._indexes:
+            index = defaultdict(list)
+            for gene, name in enumerate(self._spelled):
+                # A model's own 1-Mar could be either of two genes, and a transcript is no gene.
+                is_whole = symbols_behind_date(name) or is_transcript(name)
+                for key in [bare_id(name)] if is_whole else keys(name):
+                    index[key].append(gene)
+            self._indexes[way] = dict(index)
+        return self._indexes[way]
+
     @cached_property
-    def _by_key(self) -> dict[str, list[int]]:
+    def _spelled(self) -> list[str]:
+        """A model from release 1.0.0 can still hold dates that reading now turns into symbols."""
+        return [
+            symbols[0] if len(symbols := symbols_behind_date(name)) == 1 else name
+            for name in without_serials(self.genes)
+        ]
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, list[tuple[int, int]]]:
+        """The model's genes by current symbol, each with the kind of id that the model has."""
         places = defaultdict(list)
-        for gene, name in enumerate(self.genes):
-            if not symbols_behind_date(name):  # a model's own 1-Mar could be either of two genes
-                places[gene_key(name)].append(gene)
+        for gene, identity in enumerate(human.identify(self._spelled)):
+            if identity and not is_transcript(self.genes[gene]):
+                places[identity[1]].append((identity[0], gene))
         return dict(places)
 
 
-def _keys(name: str) -> list[str]:
-    return [gene_key(symbol) for symbol in symbols_behind_date(name) or [name]]
+def _settle(
+    match: Match, names: Sequence[str], choices: Iterable[tuple[int, list[int]]], way: str
+) -> set[int]:
+    """Adds each column that has one free gene to choose. Returns those, and the ambiguous ones."""
+    found, used = defaultdict(list), set()
+    for column, genes in choices:
+        if free := genes and set(genes).difference(filter(match.columns.__contains__, genes)):
+            used.add(column)
+            if len(free) == 1:
+                found[free.pop()].append(column)
+            else:
+                match.ambiguous.append(names[column])
+    match.of_transcripts |= any(len(s) > 1 and is_transcript(names[s[0]]) for s in found.values())
+    match.add(found, way)
+    return used
+
+
+def _plain_keys(name: str) -> list[str]:
+    return list(map(gene_key, symbols_behind_date(name))) or [bare_id(name)]
+
+
+def _part_keys(name: str) -> list[str]:
+    """A number is no key by itself: only the human table can tell that it is a gene's."""
+    return [gene_key(part) for part in id_parts(name) if not part.isdecimal() and part != "?"]
+
+
+_SPELLINGS: dict[str, Callable[[str], list[str]]] = {
+    "another spelling": _plain_keys,
+    "R's spelling": lambda name: [r_key(name)],
+    "a part of the id": _part_keys,
+}

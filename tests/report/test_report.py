@@ -13,7 +13,7 @@ from tests.report.cohorts import cohort
 
 import lgpsvm
 from lgpsvm.report import figures, matrices
-from lgpsvm.report.symbols import OTHER, class_symbols
+from lgpsvm.report.marks import OTHER, class_marks
 
 QUICK = {"particles": 3, "iterations": 2}
 SIZES = {"a": 12, "b": 10, "c": 8}
@@ -125,6 +125,6 @@ def test_the_heat_map_groups_columns_by_class_and_averages_large_cohorts(monkeyp
 
 
 def test_no_two_named_classes_look_alike_and_the_smallest_go_grey():
-    symbols = class_symbols({f"c{size}": size for size in range(1, 26)})
-    assert [name for name in symbols if symbols[name] == OTHER] == ["c1", "c2", "c3", "c4"]
-    assert len(set(symbols.values())) == 22
+    marks = class_marks({f"c{size}": size for size in range(1, 26)})
+    assert [name for name in marks if marks[name] == OTHER] == ["c1", "c2", "c3", "c4"]
+    assert len(set(marks.values())) == 22

@@ -1,1 +1,1 @@
-"""One self-contained HTML file that says how good a model is and how it was made."""
+"""Self-contained HTML pages: on a model (page), on its calls, and on an external cohort."""

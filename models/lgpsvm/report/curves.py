@@ -1,6 +1,6 @@
-"""The numbers behind the ROC, calibration and call-rate figures.
+"""The numbers behind the ROC and call-rate figures.
 
-Probabilities assume equal class priors, so calibration and call rate weight the classes equally.
+Probabilities assume equal class priors, so the call rate weights the classes equally.
 """
 
 from collections.abc import Sequence
@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.results.estimates import HeldOutPrediction
+from lgpsvm.results.estimates import CalibrationCurve, HeldOutPrediction
 
-CALIBRATION_BINS = 10
 THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -23,19 +22,6 @@ class Roc:
     @property
     def area(self) -> float:
         return float(np.trapezoid(self.sensitivity, self.false_positive_rate))
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """One entry for each bin of top probability that holds a sample."""
-
-    stated: Floats
-    observed: Floats
-    share: Floats
-
-    @property
-    def error(self) -> float:
-        return float(self.share @ np.abs(self.observed - self.stated))
 
 
 @dataclass(frozen=True)
@@ -59,32 +45,35 @@ class CallRate:
 @dataclass(frozen=True)
 class Curves:
     roc: dict[str, Roc]
-    """Each tested class against the rest."""
-    calibration: Calibration
-    call_rate: CallRate
+    """Each tested class against the rest. Empty if only one class was tested."""
+    calibration: CalibrationCurve | None
+    call_rate: CallRate | None
 
 
 def held_out_curves(
-    classes: Sequence[str], predictions: Sequence[HeldOutPrediction]
-) -> Curves | None:
-    """None where there are no held-out probabilities."""
-    rows = [[p.probabilities[name] for name in classes] for p in predictions if p.probabilities]
-    if not rows:
-        return None
-    probabilities = np.array(rows)
+    classes: Sequence[str],
+    predictions: Sequence[HeldOutPrediction],
+    calibration: CalibrationCurve | None = None,
+) -> Curves:
+    """Those that `predictions` allow. `calibration` is worked out if the result stored none."""
+    rows = [each.probabilities or each.scores for each in predictions]
+    if not rows or not all(rows):
+        return Curves({}, calibration, None)
+    scores = np.array([[row.get(name, 0) for name in classes] for row in rows if row])
     code = {name: k for k, name in enumerate(classes)}
-    truth = np.array([code[p.true_class] for p in predictions])
-    right = np.array([p.top_class == p.true_class for p in predictions])
+    truth = np.array([code.get(each.true_class, len(classes)) for each in predictions])
+    tested = [k for k in range(len(classes)) if 0 < np.sum(truth == k) < len(truth)]
+    roc = {classes[k]: _roc(scores[:, k], truth, k) for k in tested}
+    if not predictions[0].probabilities:
+        return Curves(roc, None, None)
+
+    right = np.array([each.top_class == each.true_class for each in predictions])
     weights = 1 / np.bincount(truth)[truth]
     weights /= weights.sum()
-    confidence = probabilities.max(axis=1)
-
+    confidence = scores.max(axis=1)
     thresholds, (called, called_right) = _totals_above(confidence, weights, weights * right)
-    return Curves(
-        roc={classes[k]: _roc(probabilities[:, k], truth, k) for k in np.unique(truth)},
-        calibration=_calibration(confidence, weights, weights * right),
-        call_rate=CallRate(thresholds, called, called_right / called),
-    )
+    calibration = calibration or _calibration(confidence, weights, weights * right)
+    return Curves(roc, calibration, CallRate(thresholds, called, called_right / called))
 
 
 def _totals_above(scores: Floats, *amounts: Floats) -> tuple[Floats, list[Floats]]:
@@ -99,9 +88,15 @@ def _roc(scores: Floats, truth: Ints, positive: int) -> Roc:
     return Roc(np.r_[0, false / false[-1]], np.r_[0, true / true[-1]])
 
 
-def _calibration(confidence: Floats, weights: Floats, right_weights: Floats) -> Calibration:
-    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+def _calibration(confidence: Floats, weights: Floats, right_weights: Floats) -> CalibrationCurve:
+    bins = np.minimum((confidence * 10).astype(int), 9)
     _, bins = np.unique(bins, return_inverse=True)
     share = np.bincount(bins, weights).astype(float)
     stated = np.bincount(bins, weights * confidence) / share
-    return Calibration(stated, np.bincount(bins, right_weights) / share, share)
+    observed = np.bincount(bins, right_weights) / share
+    return CalibrationCurve(
+        stated=stated.tolist(),
+        observed=observed.tolist(),
+        share=share.tolist(),
+        error=share @ np.abs(observed - stated),
+    )

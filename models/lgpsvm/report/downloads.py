@@ -5,8 +5,9 @@ import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lgpsvm.card import ModelCard
 from lgpsvm.io.export import driving_genes_csv, held_out_csv
-from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.estimates import HeldOutPrediction
 
 # These two keep a report to a few megabytes at the largest cohort allowed.
 MOST_PROBABILITIES = 100_000
@@ -24,15 +25,20 @@ def data_uri(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def downloads(classes: Sequence[str], result: TrainingResult) -> list[Download]:
-    genes = _csv("Driving genes", "genes.csv", driving_genes_csv(result.driving_genes))
-    predictions = result.predictions
-    if not predictions:
-        return [genes]
-    title = "Held-out predictions"
+def model_downloads(model: ModelCard) -> list[Download]:
+    result, files = model.result, []
+    if result.predictions and not model.adaptation:
+        files.append(calls_download("Held-out predictions", model.classes, result.predictions))
+    files.append(_csv("Driving genes", "genes.csv", driving_genes_csv(result.driving_genes)))
+    return files
+
+
+def calls_download(
+    title: str, classes: Sequence[str], predictions: Sequence[HeldOutPrediction]
+) -> Download:
     if len(predictions) * len(classes) > MOST_PROBABILITIES:
         title, classes = f"{title}, without probabilities", []
-    return [_csv(title, "predictions.csv", held_out_csv(classes, predictions)), genes]
+    return _csv(title, "predictions.csv", held_out_csv(classes, predictions))
 
 
 def _csv(title: str, file_name: str, text: str) -> Download:

@@ -12,14 +12,16 @@ from contextlib import contextmanager
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
 from matplotlib.figure import Figure
 from matplotlib.image import imsave
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lgpsvm.arrays import Floats
-from lgpsvm.report.curves import Calibration, CallRate, Roc
+from lgpsvm.report.curves import CallRate, Roc
 from lgpsvm.report.downloads import data_uri
-from lgpsvm.report.symbols import COLOURS, OTHER, Symbol
+from lgpsvm.report.marks import COLOURS, OTHER, Mark
+from lgpsvm.results.estimates import CalibrationCurve
 
 BLUE, GREY, INK = COLOURS[0], "#9aa4af", "#39434e"
 SMALL, WIDE, LARGE = (3.0, 2.9), (5.0, 2.6), (5.4, 4.0)
@@ -67,12 +69,16 @@ def _svg(axes: Axes) -> str:
     return data_uri("image/svg+xml", svg.getvalue())
 
 
+def _share_axis(axis: XAxis | YAxis, lowest: float = 0.0) -> None:
+    margin = 0.04 * (1 - lowest)
+    axis.axes.set(**{f"{axis.axis_name}lim": (lowest - margin, 1 + margin)})
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
 def _shares(axes: Axes, lowest_y: float = 0.0) -> None:
-    margin = 0.04 * (1 - lowest_y)
-    axes.set(xlim=(-0.04, 1.04), ylim=(lowest_y - margin, 1 + margin))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    _share_axis(axes.xaxis)
+    _share_axis(axes.yaxis, lowest_y)
 
 
 def _diagonal(axes: Axes) -> None:
@@ -80,16 +86,16 @@ def _diagonal(axes: Axes) -> None:
     _shares(axes)
 
 
-def class_rocs(curves: Mapping[str, Roc], symbols: Mapping[str, Symbol]) -> str:
-    """A line for each class, each with its symbol at another place, since good curves coincide."""
+def class_rocs(curves: Mapping[str, Roc], marks: Mapping[str, Mark]) -> str:
+    """A line for each class, each with its mark at another place, since good curves coincide."""
     with _axes(SMALL, "False positive rate", "Sensitivity") as axes:
         _diagonal(axes)
         for k, (name, roc) in enumerate(curves.items()):
-            x, y, symbol = roc.false_positive_rate, roc.sensitivity, symbols[name]
-            axes.plot(x, y, color=symbol.colour, linestyle=DASHES[k % len(DASHES)], linewidth=1.4)
+            x, y, mark = roc.false_positive_rate, roc.sensitivity, marks[name]
+            axes.plot(x, y, color=mark.colour, linestyle=DASHES[k % len(DASHES)], linewidth=1.4)
             place = 0.1 * (k + 1)
             height = np.interp(place, x, y)
-            axes.plot(place, height, symbol.marker, color=symbol.colour, markersize=5.5, zorder=3)
+            axes.plot(place, height, mark.marker, color=mark.colour, markersize=5.5, zorder=3)
         return _svg(axes)
 
 
@@ -110,10 +116,10 @@ def mean_roc(curves: Mapping[str, Roc]) -> str:
         return _svg(axes)
 
 
-def calibration(bins: Calibration) -> str:
+def calibration(bins: CalibrationCurve) -> str:
     with _axes(SMALL, "Probability of the call", "Calls that were right") as axes:
         _diagonal(axes)
-        sizes = 8 + 300 * bins.share
+        sizes = 8 + 300 * np.array(bins.share)
         axes.scatter(bins.stated, bins.observed, sizes, BLUE, alpha=0.8, lw=0, clip_on=False)
         return _svg(axes)
 
@@ -126,27 +132,39 @@ def call_rate(curve: CallRate) -> str:
         return _svg(axes)
 
 
-def samples(scores: Floats, explained: Floats, symbols: Sequence[Symbol]) -> str:
-    """The first two principal components; `symbols` has one entry for each sample."""
+def samples(scores: Floats, explained: Floats, marks: Sequence[Mark]) -> str:
+    """The first two principal components; `marks` has one entry for each sample."""
     x_label, y_label = (f"PC{k + 1} ({explained[k]:.0%} of variance)" for k in range(2))
-    members: dict[Symbol, list[int]] = {}
-    for row, symbol in enumerate(symbols):
-        members.setdefault(symbol, []).append(row)
-    size = float(np.clip(400 / np.sqrt(len(symbols)), 4, 36))
+    members: dict[Mark, list[int]] = {}
+    for row, mark in enumerate(marks):
+        members.setdefault(mark, []).append(row)
+    size = float(np.clip(400 / np.sqrt(len(marks)), 4, 36))
     with _axes(LARGE, x_label, y_label) as axes:
         # Large classes go first, so that they do not bury the small ones.
-        for symbol, rows in sorted(members.items(), key=lambda item: -len(item[1])):
+        for mark, rows in sorted(members.items(), key=lambda item: -len(item[1])):
             axes.scatter(
                 scores[rows, 0],
                 scores[rows, 1],
-                s=size * MARKER_AREAS.get(symbol.marker, 1),
-                color=symbol.colour,
-                marker=symbol.marker,
+                s=size * MARKER_AREAS.get(mark.marker, 1),
+                color=mark.colour,
+                marker=mark.marker,
                 alpha=0.85,
                 edgecolors="white",
                 linewidths=size / 100,
-                rasterized=len(symbols) > MOST_VECTOR_POINTS,
+                rasterized=len(marks) > MOST_VECTOR_POINTS,
             )
+        return _svg(axes)
+
+
+def panel_sizes(accuracy: Mapping[int, float]) -> str:
+    sizes = sorted(accuracy)
+    scores = [accuracy[size] for size in sizes]
+    with _axes(WIDE, "Genes", "Balanced accuracy") as axes:
+        axes.plot(sizes, scores, color=BLUE, linewidth=1.6, marker="o", markersize=4)
+        _share_axis(axes.yaxis, min(0.8, np.floor(10 * min(scores)) / 10))
+        axes.set_xscale("log")
+        axes.minorticks_off()
+        axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         return _svg(axes)
 
 

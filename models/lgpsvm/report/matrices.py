@@ -33,6 +33,12 @@ class HeatMap:
     pooled: int
     """How many neighbouring samples a column averages, at most."""
     scale: str
+    z_limit: float = Z_LIMIT
+
+    @property
+    def crowded(self) -> bool:
+        """Whether there are too many classes to name."""
+        return len(self.blocks) > MOST_NAMED_CLASSES
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ def heat_map(overview: Overview, classes: Sequence[str]) -> HeatMap:
     pooled = ceil(len(overview.labels) / MOST_COLUMNS)
     labels = np.array(overview.labels, dtype=object)
     blocks = []
-    for name in classes:
+    for name in filter(set(overview.labels).__contains__, classes):
         members = overview.heat[rows, labels == name]
         pools = np.array_split(members, ceil(members.shape[1] / pooled), axis=1)
         columns = np.column_stack([pool.mean(axis=1) for pool in pools])

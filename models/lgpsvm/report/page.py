@@ -1,80 +1,44 @@
-"""Gathers what the templates show."""
-
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+"""The report on a model: how good it is, what it leans on, and how it was made."""
 
 from lgpsvm.card import ModelCard
-from lgpsvm.report import figures, matrices, reproduce, wording
-from lgpsvm.report.curves import Curves, held_out_curves
-from lgpsvm.report.downloads import downloads
-from lgpsvm.report.symbols import COLOURS, OTHER, Symbol, class_symbols
-from lgpsvm.report.verdict import reach_verdict
+from lgpsvm.report import figures, matrices, reproduce
+from lgpsvm.report.downloads import model_downloads
+from lgpsvm.report.performance import draw_performance
+from lgpsvm.report.rendering import marks_of, render
+from lgpsvm.report.verdict import model_verdict
 
 
-def render_report(model: ModelCard) -> str:
-    """The whole report: no script, and nothing to fetch. Safe to call from several threads."""
-    result, overview = model.result, model.overview
-    assert overview
-    symbols = class_symbols(model.dataset.classes)
-    curves = held_out_curves(model.classes, result.predictions)
-    many_classes = len(model.classes) > matrices.MOST_NAMED_CLASSES
-    confusion = result.confusion_matrix
-    sample_symbols = [symbols[label] for label in overview.labels]
-    verdict = reach_verdict(
-        model.dataset,
-        result,
-        kernel=model.options.kernel,
-        grouped=model.grouped,
-        calibration_error=curves.calibration.error if curves else 0,
-    )
+def render_report(card: ModelCard) -> str:
+    """The report as one HTML file. Safe to call from several threads.
 
-    template = _templates().get_template("report.html")
-    return template.render(
-        model=model,
+    Args:
+        card: The model.
+    """
+    result, overview, panel = card.result, card.overview, card.result.panel
+    # Whatever estimate an adapted model holds was made for its parent.
+    tested = result.confusion_matrix is not None and not card.adaptation
+    performance = draw_performance(card, result) if tested else None
+    drawn = {}
+    if overview:
+        marks = marks_of(card)
+        sample_marks = [marks[label] for label in overview.labels]
+        drawn["samples"] = figures.samples(overview.scores, overview.explained, sample_marks)
+    if panel and panel.accuracy_by_size and tested:
+        drawn["panel"] = figures.panel_sizes(panel.accuracy_by_size)
+    if result.search.fitness and not card.adaptation:
+        drawn["convergence"] = figures.convergence(result.search.fitness)
+    return render(
+        "model.html",
+        card,
         result=result,
-        grouped=model.grouped,
-        verdict=verdict,
-        symbols=symbols,
-        other=OTHER,
-        label_of=dict(zip(overview.samples, overview.labels, strict=True)),
-        many_classes=many_classes,
-        confusions=matrices.confusions(confusion) if confusion and many_classes else None,
-        curves=curves,
-        curve_figures=_curve_figures(curves, symbols) if curves else None,
-        samples_figure=figures.samples(overview.scores, overview.explained, sample_symbols),
-        heat=matrices.heat_map(overview, model.classes) if overview.genes else None,
-        z_limit=matrices.Z_LIMIT,
-        convergence_figure=figures.convergence(result.search.fitness),
-        command=reproduce.shell_command(model.source, model.options),
-        python_call=reproduce.python_call(model.options),
-        downloads=downloads(model.classes, result),
+        is_format_1=card.versions.get("lgpsvm", "").startswith("1.0.")
+        and card.gene_weights is None,
+        verdict=model_verdict(card, performance.curves.calibration if performance else None),
+        performance=performance,
+        drawn=drawn,
+        label_of=dict(zip(overview.samples, overview.labels, strict=True)) if overview else {},
+        heat=matrices.heat_map(overview, card.classes) if overview and overview.genes else None,
+        commands=reproduce.shell_commands(card),
+        python_calls=reproduce.python_calls(card),
+        downloads=model_downloads(card),
     )
-
-
-def _curve_figures(curves: Curves, symbols: dict[str, Symbol]) -> dict[str, str]:
-    drawn = {
-        "calibration": figures.calibration(curves.calibration),
-        "call_rate": figures.call_rate(curves.call_rate),
-    }
-    if len(symbols) > len(COLOURS):
-        return drawn | {"mean_roc": figures.mean_roc(curves.roc)}
-    return drawn | {"class_rocs": figures.class_rocs(curves.roc, symbols)}
-
-
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("lgpsvm.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        percent=wording.percent,
-        points=wording.points,
-        decimal=wording.decimal,
-        counted=wording.count,
-    )
-    return environment

@@ -1,34 +1,56 @@
-"""The command, or the Python call, that trains a model again."""
+"""The commands, or the Python calls, that make a model again."""
 
 import shlex
 from collections.abc import Mapping
 
+from lgpsvm.card import ModelCard
 from lgpsvm.options import ReadOptions, TrainOptions
+from lgpsvm.report.wording import files
 
 
-def shell_command(source: Mapping[str, str], options: TrainOptions) -> str | None:
+def shell_commands(model: ModelCard) -> str | None:
     """None where the data did not come from a named file."""
-    if not source.get("data"):
+    verb, source, settings = ["train"], model.source, _settings(model.options)
+    if model.adaptation:
+        verb, source = ["adapt", "parent.joblib"], model.adaptation.source
+        settings = {"name": model.options.name}
+    if not files(source, "data"):
         return None
-    words = ["lgpsvm", "train", _path(source["data"])]
-    if source.get("labels"):
-        words += ["--labels", _path(source["labels"])]
-    reading = {name: source[name] for name in ReadOptions.model_fields if name in source}
-    for name, value in (reading | _settings(options)).items():
-        flag, text = "--" + name.replace("_", "-"), str(value)
-        # On its own, a value that starts with a dash would be taken for a flag.
-        words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
-    return shlex.join([*words, "-o", "model.joblib"])
+    output = "full.joblib" if model.is_shareable else "model.joblib"
+    commands = [["lgpsvm", *verb, *_inputs(source), *_flags(settings), "-o", output]]
+    if model.is_shareable:
+        commands.append(["lgpsvm", "share", output, "-o", "model.joblib"])
+    return " &&\n".join(map(shlex.join, commands))
 
 
-def python_call(options: TrainOptions) -> str:
-    arguments = ", ".join(f"{name}={value!r}" for name, value in _settings(options).items())
-    return f"model = lgpsvm.train(dataset, {arguments})"
+def python_calls(model: ModelCard) -> str:
+    settings = ", ".join(f"{name}={value!r}" for name, value in _settings(model.options).items())
+    call = "parent.adapt(dataset)" if model.adaptation else f"lgpsvm.train(dataset, {settings})"
+    return f"model = {call}{'.shareable()' if model.is_shareable else ''}"
+
+
+def _inputs(source: Mapping[str, str]) -> list[str]:
+    words = [_path(name) for name in files(source, "data")]
+    for role in ("labels", "gene_map"):
+        for name in files(source, role):
+            words += _flags({role: _path(name)})
+    return words + _flags({name: source.get(name) for name in ReadOptions.model_fields})
+
+
+def _flags(options: Mapping[str, object]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        if value is not None:
+            flag, text = "--" + name.replace("_", "-"), str(value)
+            # On its own, a value that starts with a dash would be taken for a flag.
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+    return words
 
 
 def _settings(options: TrainOptions) -> dict[str, object]:
     """Defaults are spelled out, so the command holds if a later release changes them."""
     unused = set() if options.validation == "holdout" else {"test_fraction"}
+    unused |= set() if options.permutations else {"permutations"}
     return options.model_dump(exclude_none=True, exclude=unused)
 
 

@@ -1,14 +1,20 @@
-"""The report's opening: what to expect of the model, and what to distrust."""
+"""A page's opening: what to expect of the model, and what to distrust.
 
-from collections.abc import Iterator
+Whether a model beats chance is decided with its results. This only puts that into words.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
+from lgpsvm.card import ModelCard
 from lgpsvm.errors import quote_some
-from lgpsvm.options import Kernel
-from lgpsvm.report.wording import count, gap, percent
-from lgpsvm.results.data import DatasetSummary
-from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.report.wording import count, gap, interval, percent
+from lgpsvm.results.estimates import (
+    CalibrationCurve,
+    Claim,
+    Evaluation,
+    TrainingResult,
+)
 from lgpsvm.results.record import Estimate
 
 TINY_CLASS = 10
@@ -16,7 +22,22 @@ WEAK_SENSITIVITY = 0.5
 WIDE_INTERVAL = 0.2
 POOR_CALIBRATION = 0.15
 
-Finding = Literal["untested", "chance", "signal"]
+BASELINES = {
+    "shrunken_centroids": "shrunken centroids",
+    "logistic_regression": "logistic regression",
+    "linear_svm": "a linear SVM",
+}
+
+_ADVICE: dict[Claim, str] = {
+    "no_better_than_chance": "The interval does not rule out guessing. Do not rely on the "
+    "model's calls or its genes.",
+    "too_few_samples": "With so few samples, a useful model and a useless one can both score "
+    "this. Test it on more before you rely on it.",
+    "confounded": "What sets the classes apart may be how each batch was measured, and not "
+    "biology. To find out, measure samples of different classes in the same batch.",
+    "untested": "It was trained without validation, so nothing here says how often it is right. "
+    "Train it with nested validation, or evaluate it on another labelled cohort.",
+}
 
 
 @dataclass(frozen=True)
@@ -27,65 +48,134 @@ class Caution:
 
 @dataclass(frozen=True)
 class Verdict:
-    finding: Finding
+    claim: Claim
     headline: str
     sentences: list[str]
     cautions: list[Caution]
 
 
-def reach_verdict(
-    dataset: DatasetSummary,
-    result: TrainingResult,
-    *,
-    kernel: Kernel,
-    grouped: bool,
-    calibration_error: float,
-) -> Verdict:
-    """`grouped` says whether a column is known to have named each sample's patient."""
-    cautions = [
-        *_estimate_cautions(result, calibration_error),
-        *_data_cautions(dataset, result, grouped),
-    ]
-    if result.metrics is None:
+def standing(model: ModelCard) -> str:
+    """What is known of a model's accuracy, in a sentence."""
+    if model.adaptation:
+        return "This adapted model has no estimate of its own."
+    return model.result.headline
+
+
+def model_verdict(model: ModelCard, calibration: CalibrationCurve | None) -> Verdict:
+    result = model.result
+    if model.adaptation:
         advice = (
-            "It was trained without validation, so nothing here says how often it is right. "
-            "Train it with nested validation, or evaluate it on another labelled cohort."
+            "Its parent's estimate was for other samples and another model, so it is not shown. "
+            "To measure this one, evaluate it on labelled samples from the same lab that it was "
+            "not adapted on."
         )
-        return Verdict("untested", "This model has not been tested.", [advice], cautions)
+        return Verdict("untested", standing(model), [advice], list(_adaptation_cautions(model)))
+    sentences = [*_measurements(result, len(model.classes))]
+    if result.claim == "better_than_chance":
+        sentences += [*_withheld(result), *_against_baselines(model)]
+    else:
+        sentences.append(_ADVICE[result.claim])
+    cautions = [*_batch_cautions(result), *_estimate_cautions(result, calibration)]
+    return Verdict(result.claim, result.headline, sentences, [*cautions, *_data_cautions(model)])
 
-    score = result.metrics.balanced_accuracy
-    chance = 1 / len(dataset.classes)
-    measured = (
-        f"On {count(len(result.predictions), 'held-out sample')}, balanced accuracy was "
-        f"{percent(score.value)} (95% interval {percent(score.low)} to {percent(score.high)}). "
-        f"Guessing scores {percent(chance)}."
-    )
-    if score.low <= chance:
+
+def cohort_verdict(evaluation: Evaluation) -> Verdict:
+    claim, score = evaluation.claim, evaluation.metrics.balanced_accuracy
+    cautions = list(_cohort_cautions(evaluation))
+    if claim == "untested":
         advice = (
-            "The interval does not rule out guessing: either the genes say little about these "
-            "classes, or there are too few samples to tell. Do not rely on its calls or its genes."
+            "The figures below flatter it. Evaluate it on other samples, or read the "
+            "cross-validated estimate in its own report."
         )
-        headline = "This model is no better than chance, as far as these data show."
-        return Verdict("chance", headline, [measured, advice], cautions)
-
-    headline = (
-        f"Expect {score.low:.0%} to {score.high:.0%} balanced accuracy on samples like these."
-    )
-    comparison = _against_linear_svm(kernel, result.baselines["linear_svm"].difference)
-    return Verdict("signal", headline, [measured, comparison], cautions)
-
-
-def _against_linear_svm(kernel: Kernel, difference: Estimate) -> str:
-    if kernel == "linear":
-        return "Its kernel is linear, so it is its own linear SVM baseline."
-    if difference.low > 0:
-        return f"It beat a linear SVM on the same folds ({gap(difference)})."
-    if difference.high < 0:
-        return f"A linear SVM did better on the same folds ({gap(difference)})."
-    return f"These data show no clear gain over a linear SVM ({gap(difference)})."
+        return Verdict(claim, evaluation.headline, [advice], cautions)
+    tested = count(len(evaluation.predictions), "sample")
+    if evaluation.chance == 1:
+        sentences = [
+            f"On {tested}, sensitivity was {interval(score)}.",
+            "A model that gives every sample this class would score 100%, so test the others too.",
+        ]
+    else:
+        sentences = [
+            f"On {tested}, balanced accuracy was {interval(score)}.",
+            f"Guessing scores {percent(evaluation.chance)}.",
+            *([] if claim == "better_than_chance" else [_ADVICE[claim]]),
+        ]
+    sentences += _withheld(evaluation)
+    cautions += _estimate_cautions(evaluation, evaluation.calibration)
+    return Verdict(claim, evaluation.headline, sentences, cautions)
 
 
-def _estimate_cautions(result: TrainingResult, calibration_error: float) -> Iterator[Caution]:
+def _tested(result: TrainingResult | Evaluation) -> int:
+    """A shareable model has no predictions, but it keeps their counts."""
+    return sum(rates.samples for rates in result.per_class.values())
+
+
+def _measurements(result: TrainingResult, classes: int) -> Iterator[str]:
+    batches = result.batches
+    if result.metrics:
+        apart = " apart from batch" if batches and batches.adjusted else ""
+        yield (
+            f"On {count(_tested(result), 'held-out sample')}, balanced accuracy{apart} was "
+            f"{interval(result.metrics.balanced_accuracy)}. "
+            f"Guessing scores {percent(result.chance or 1 / classes)}."
+        )
+    if batches and (batches.adjusted or result.claim == "confounded") and batches.unadjusted:
+        yield f"Knowing only a sample's batch would score {percent(batches.batch_alone)}."
+    if result.permutation_test and result.metrics:
+        test = result.permutation_test
+        yield f"Against {count(test.permutations, 'label shuffle')}, p = {test.p_value:.2g}."
+
+
+def _withheld(result: TrainingResult | Evaluation) -> Iterator[str]:
+    if result.withheld == 0:
+        yield "No call would have been withheld."
+    elif result.withheld and result.accuracy_when_called:
+        yield (
+            f"{count(result.withheld, 'call')} would have been withheld, and "
+            f"{percent(result.accuracy_when_called.value)} of the rest were right."
+        )
+    elif result.withheld:
+        yield "Every call would have been withheld."
+
+
+def _against_baselines(model: ModelCard) -> Iterator[str]:
+    """Against the best of them: a lead over a weaker one would say little."""
+    leads: Mapping[str, Estimate] = {
+        title: model.result.baselines[key].difference
+        for key, title in BASELINES.items()
+        if key in model.result.baselines and (key, model.options.kernel) != ("linear_svm", "linear")
+    }
+    if not leads:
+        return
+    title, lead = min(leads.items(), key=lambda item: item[1].value)
+    if lead.low > 0:
+        yield f"It beat the best baseline, {title} ({gap(lead)})."
+    elif lead.high < 0:
+        yield f"It lost to the best baseline, {title} ({gap(lead)})."
+    else:
+        yield f"These data do not set it apart from the best baseline, {title} ({gap(lead)})."
+
+
+def _batch_cautions(result: TrainingResult) -> Iterator[Caution]:
+    if not result.batches:
+        return
+    if result.batches.confounded_classes:
+        yield Caution(
+            "Classes that coincide with batch.",
+            f"No batch links {quote_some(result.batches.confounded_classes)} to the other "
+            "classes, so these data cannot tell whether biology or batch sets them apart.",
+        )
+    elif result.batches.adjusted:
+        yield Caution(
+            "Batch predicts class.",
+            "The figures above give the model no credit for that, but its calls and its driving "
+            "genes may still lean on batch.",
+        )
+
+
+def _estimate_cautions(
+    result: TrainingResult | Evaluation, calibration: CalibrationCurve | None
+) -> Iterator[Caution]:
     if result.metrics is None:
         return
     weak = [
@@ -98,36 +188,40 @@ def _estimate_cautions(result: TrainingResult, calibration_error: float) -> Iter
             "Classes it mostly misses.",
             f"Fewer than half of the samples were recognised in {quote_some(weak)}.",
         )
-    if result.folds == 1:
-        yield Caution(
-            "A single split.",
-            "Another split could give quite another figure. Nested validation tests every sample.",
-        )
     score = result.metrics.balanced_accuracy
     if score.high - score.low > WIDE_INTERVAL:
         yield Caution(
             "A wide interval.",
             f"It spans {100 * (score.high - score.low):.0f} points, so quote it with the figure.",
         )
-    if calibration_error > POOR_CALIBRATION:
+    if calibration and calibration.error > POOR_CALIBRATION:
         yield Caution(
             "Its probabilities.",
-            f"On held-out samples they were {100 * calibration_error:.0f} points away, on average, "
-            "from how often the calls were right.",
+            f"They were {100 * calibration.error:.0f} points away, on average, from how often "
+            "the calls were right.",
         )
-    if result.possible_label_errors:
+
+
+def _data_cautions(model: ModelCard) -> Iterator[Caution]:
+    result = model.result
+    if result.folds == 1:
+        yield Caution(
+            "A single split.",
+            "Another split could give quite another figure. Nested validation tests every sample.",
+        )
+    if result.possible_label_errors and result.label_errors_checked:
         yield Caution(
             "Possible label errors.",
-            f"The model confidently disagrees with the label on "
-            f"{count(len(result.possible_label_errors), 'sample')}.",
+            "The model disagrees with the label on "
+            f"{count(len(result.possible_label_errors), 'held-out sample')}.",
         )
-
-
-def _data_cautions(
-    dataset: DatasetSummary, result: TrainingResult, grouped: bool
-) -> Iterator[Caution]:
-    tiny = [name for name, size in dataset.classes.items() if size < TINY_CLASS]
-    if tiny:
+    if result.odd_samples:
+        yield Caution(
+            "Odd samples.",
+            f"The fit left out {count(len(result.odd_samples), 'sample')} that looked unlike the "
+            f"rest: {quote_some([each.sample for each in result.odd_samples])}.",
+        )
+    if tiny := [name for name, size in model.dataset.classes.items() if size < TINY_CLASS]:
         yield Caution(
             "Tiny classes.",
             f"There are fewer than {TINY_CLASS} samples of {quote_some(tiny)}, "
@@ -140,13 +234,60 @@ def _data_cautions(
             f"{samples:,} samples form {count(len(result.duplicates), 'near-identical set')}. "
             "Each set stayed in one fold, but the cohort is smaller than it looks.",
         )
-    if result.metrics is not None and not grouped:
+    if result.metrics and not model.grouped:
         yield Caution(
             "Samples that share a patient,",
-            "if there are any, flatter the estimate unless a group column kept them in one fold.",
+            "if there are any, flatter the estimate. No column named the patients, so each sample "
+            "counted as one. If some repeat, train again with group_column.",
         )
+    if result.batches and result.batches.new_lab:
+        yield Caution(
+            "The figure for a new lab",
+            "comes from leaving out each batch in turn. A lab that differs more than these "
+            "batches do from each other will score lower.",
+        )
+    else:
+        yield Caution(
+            "No external validation.",
+            "Another lab or platform often scores lower, and an unrecorded batch that coincides "
+            "with a class looks like biology. Evaluate on an independent cohort.",
+        )
+
+
+def _adaptation_cautions(model: ModelCard) -> Iterator[Caution]:
+    assert model.adaptation
     yield Caution(
-        "No external validation.",
-        "Everything here comes from one cohort. Another lab or platform often scores lower, and a "
-        "batch that coincides with a class looks like biology. Evaluate on an independent cohort.",
+        "It is for one lab.",
+        "Use it only on samples that were measured and processed like those it was adapted on.",
     )
+    if not model.adaptation.labelled:
+        yield Caution(
+            "No labels were used.",
+            "The mix of classes below is the model's own estimate. If it is far from what you "
+            "expect, adapt again with a few labelled samples of each class.",
+        )
+
+
+def _cohort_cautions(evaluation: Evaluation) -> Iterator[Caution]:
+    if evaluation.training_samples and evaluation.claim != "untested":
+        yield Caution(
+            "Training samples.",
+            f"The model had seen {count(len(evaluation.training_samples), 'sample')} of this "
+            "cohort, which no figure here counts.",
+        )
+    if others := evaluation.other_classes:
+        samples = sum(each.samples for each in others.values())
+        called = samples - sum(each.withheld for each in others.values())
+        yield Caution(
+            "Classes that the model does not know.",
+            f"The figures leave out {count(samples, 'sample')} of {quote_some(list(others))}. "
+            f"Any call on them is wrong, and {called:,} would get one.",
+        )
+    if absent := [name for name, rates in evaluation.per_class.items() if not rates.samples]:
+        yield Caution("Untested classes.", f"No sample of {quote_some(absent)} was scored.")
+    if 2 * evaluation.withheld > _tested(evaluation):
+        yield Caution(
+            "Most calls would be withheld.",
+            "The figures score each sample's top class all the same. If this cohort comes from "
+            "another lab or platform, adapt the model to it (lgpsvm adapt).",
+        )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
+import numpy as np
+
 from lgpsvm import bundle
 from lgpsvm.arrays import Floats, doubles
 from lgpsvm.card import ModelCard
@@ -19,7 +21,8 @@ from lgpsvm.preprocess.normalise import DESCRIPTIONS
 from lgpsvm.results.estimates import Evaluation
 from lgpsvm.results.prediction import Prediction
 from lgpsvm.threads import in_parallel, thread_count
-from lgpsvm.validation.external import evaluate, fingerprints
+from lgpsvm.validation.external import Called, evaluate
+from lgpsvm.validation.recognition import fingerprints
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -88,8 +91,8 @@ class Model(ModelCard):
         """Metrics on a labelled cohort that the model has not seen."""
         dataset, own = dataset.labelled(), set(self.fingerprints)
         aligned = replace(dataset, values=self._gene_index.align(dataset), genes=self.genes)
-        seen = sum(each in own for each in fingerprints(aligned.values))
-        return evaluate(dataset, self.classes, self.predict(aligned), seen)
+        seen = np.array([each in own for each in fingerprints(aligned.values)])
+        return evaluate(dataset, Called(self.classes, self.predict(aligned), seen))
 
     def report(self) -> str:
         """A self-contained HTML page."""

@@ -19,8 +19,8 @@ from lgpsvm.predict.screen import Screen
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.threads import single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
-from lgpsvm.validation.external import fingerprints
 from lgpsvm.validation.nested import fit_and_validate
+from lgpsvm.validation.recognition import fingerprints
 from lgpsvm.version import __version__
 
 __all__ = ["check_trainable", "train", "warm_up"]

@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, gmean
+from scipy.stats import binomtest, gmean, norm
 from sklearn import metrics
+from sklearn.calibration import calibration_curve as reliability
 
-from lgpsvm.validation.intervals import sample_worth
+from lgpsvm.validation.calibration_curve import calibration_curve
 from lgpsvm.validation.metrics import Scorecard
 
 
-def scorecard(truth, calls, groups=None):
+def scorecard(truth, calls, groups=None, scores=None, weights=None):
     n_classes = max(truth.max(), calls.max()) + 1
-    worth = sample_worth(truth, np.arange(len(truth)) if groups is None else groups, n_classes)
-    return Scorecard(list("ABCDEFGHIJKLMN"[:n_classes]), truth, calls, np.stack([worth, worth]))
+    groups = np.arange(len(truth)) if groups is None else groups
+    scores = np.eye(n_classes)[calls] if scores is None else scores
+    names = list("ABCDEFGHIJKLMN"[:n_classes])
+    return Scorecard(names, truth, calls, groups, scores, weights=weights)
 
 
 def noisy_calls(rng, truth, error):
@@ -23,7 +26,7 @@ def test_values_match_scikit_learn(seed):
     truth = np.repeat(np.arange(4), rng.integers(3, 30, 4))
     calls = noisy_calls(rng, truth, rng.random())
     card = scorecard(truth, calls)
-    assert {name: each.value for name, each in card.metrics() if each} == pytest.approx(
+    assert {name: each.value for name, each in card.metrics() if name != "auc"} == pytest.approx(
         {
             "balanced_accuracy": metrics.balanced_accuracy_score(truth, calls),
             "accuracy": metrics.accuracy_score(truth, calls),
@@ -78,3 +81,47 @@ def test_the_difference_from_a_baseline_is_paired():
     assert same.value == 0 and -0.04 < same.low < 0 < same.high < 0.04
     assert majority.value == pytest.approx(card.metrics().balanced_accuracy.value - 0.25)
     assert majority.low > 0.2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_weighted_values_and_auc_match_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(4), rng.integers(3, 30, 4))
+    scores = (np.eye(4)[truth] + rng.normal(size=(len(truth), 4))).round(1)  # with ties
+    calls = scores.argmax(axis=1)
+    card = scorecard(truth, calls, scores=scores, weights=rng.random(len(truth)))
+    found, weight = card.metrics(), {"sample_weight": card.sample_weights}
+    areas = [metrics.roc_auc_score(truth == c, scores[:, c], **weight) for c in range(4)]
+    assert [each.auc.value for each in card.per_class().values()] == pytest.approx(areas)
+    assert found.auc.value == pytest.approx(np.mean(areas))
+    assert found.mcc.value == pytest.approx(metrics.matthews_corrcoef(truth, calls, **weight))
+    assert found.balanced_accuracy.value == pytest.approx(
+        metrics.balanced_accuracy_score(truth, calls, **weight)
+    )
+
+
+@pytest.mark.parametrize("sizes, shift", [((30, 30), 0), ((50, 6), 1.5), ((10, 10), 3)])
+def test_auc_intervals_cover_the_truth(sizes, shift):
+    rng, truth, covered = np.random.default_rng(0), np.repeat([0, 1], sizes), 0
+    for _ in range(200):
+        score = rng.normal(size=len(truth)) + shift * truth
+        card = scorecard(truth, (score > 0) * 1, scores=np.c_[-score, score])
+        auc = card.per_class()["B"].auc
+        covered += auc.low <= norm.cdf(shift / 2**0.5) <= auc.high
+    assert covered >= 186
+
+
+def test_a_mean_of_one_class_has_clopper_and_pearsons_interval():
+    truth, calls = np.zeros(20, int), (np.arange(20) < 3) * 1
+    found = scorecard(truth, calls).metrics()
+    score = found.balanced_accuracy
+    assert (score.low, score.high) == pytest.approx(binomtest(17, 20).proportion_ci())
+    assert found.auc is None
+
+
+def test_the_calibration_curve_matches_scikit_learn():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2], 50)
+    chances = rng.dirichlet(np.ones(3), 150)
+    observed, stated = reliability(chances.argmax(axis=1) == truth, chances.max(axis=1), n_bins=10)
+    curve = calibration_curve(chances, truth)
+    assert curve.stated == pytest.approx(stated) and curve.observed == pytest.approx(observed)

@@ -216,6 +216,11 @@ class Comparison(Record):
     other: str = Field(description="The other model's `identity`.")
     other_name: str | None
     samples: int
+    trained_on: bool = Field(
+        default=False,
+        description="True if every sample was in one model's training data, which favours that "
+        "model. Otherwise such samples are left out.",
+    )
     metrics: Metrics = Field(description="This model's, on those samples.")
     other_metrics: Metrics
     other_withheld: int

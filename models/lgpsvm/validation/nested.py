@@ -1,34 +1,26 @@
-"""Reruns the whole procedure inside outer folds, and gathers what the held-out samples got."""
+"""Reruns the whole procedure inside outer folds, beside the baselines and the final fit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from lgpsvm.arrays import Ints
+from lgpsvm.arrays import Floats, Ints
 from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.pipeline import Calls
 from lgpsvm.fitting.recipes import Fit, Tuner
 from lgpsvm.fitting.splits import Split, holdout, k_folds, levelled
 from lgpsvm.options import TrainOptions
-from lgpsvm.results.estimates import Baseline, HeldOutPrediction
 from lgpsvm.threads import Tasks
-from lgpsvm.validation.intervals import sample_worth
-from lgpsvm.validation.metrics import Scorecard
+from lgpsvm.validation import baselines
+from lgpsvm.validation.batches import left_out_splits
+from lgpsvm.validation.held_out import HeldOut, OuterFold
 
-_CONFIDENT = 0.9
-# What a held-out call counts for, set by simulation. Folds share training samples, so their errors
-# go together. And the shipped model has seen more samples than theirs, so it may well be better.
-_WORTH_ACROSS_FOLDS = 0.75
-_WORTH_FOR_LIMITS = (1.0, 0.55)
-
-
-class OuterFold(NamedTuple):
-    rows: Ints
-    calls: Calls
-    baselines: dict[str, Ints]
+Advance = Callable[[float], None]
+Step = Callable[[Advance], Any]
 
 
 def fit_and_validate(
@@ -39,22 +31,33 @@ def fit_and_validate(
     threads: int,
     report: Callable[[str, float], None] | None,
 ) -> tuple[Fit, dict[str, Any]]:
-    """The final fit and the outer folds need nothing from each other, so they run side by side."""
+    """The final fit, and the fields of `TrainingResult` that validation fills."""
     # The final fit gets the seed itself, so that it does not depend on the kind of validation.
     final_rng = np.random.default_rng(options.seed)
-    splits = outer_splits(cohort, options, final_rng.spawn(1)[0])
-    rngs = [final_rng, *final_rng.spawn(len(splits))]
-    rows = [np.arange(len(cohort.classes)), *(train for train, _ in splits)]
-    tasks = Tasks(report, ["fitting"] + ["validating"] * len(splits))
+    rng = final_rng.spawn(1)[0]
+    splits = outer_splits(cohort, options, rng)
+    left_out = left_out_splits(cohort) if options.validation == "nested" else []
+    work = Work(cohort, options, max(1, threads // (1 + len(splits) + len(left_out))))
 
-    def run(number: int, advance: Callable[[float], None]) -> Any:
-        spare = max(1, threads // len(rows))
-        tuner = Tuner(cohort, rows[number], options, rngs[number], spare, advance)
-        return run_fold(tuner, splits[number - 1][1]) if number else tuner.fit()[0]
+    def folds(splits: list[Split]) -> list[Step]:
+        pairs = zip(splits, final_rng.spawn(len(splits)), strict=True)
+        return [partial(work.fold, *pair) for pair in pairs]
 
-    fit, *folds = tasks.run(run, threads)
-    held_out = HeldOut.gather(folds, cohort, dataset.samples, names).fields() if folds else {}
-    return fit, {"folds": len(folds), **held_out}
+    blocks = baselines.Blocks.of(cohort, splits, rng) if splits else None
+    (fit,), outer, away, others = _run(
+        [
+            ("fitting", [partial(work.final, final_rng)]),
+            ("validating", folds(splits)),
+            ("validating", folds(left_out)),
+            ("validating", [partial(work.baselines, blocks)] if blocks else []),
+        ],
+        threads,
+        report,
+    )
+    fields: dict[str, Any] = {"folds": len(outer)}
+    if outer:
+        fields |= HeldOut(dataset, cohort, names, outer).fields(others[0], away)
+    return fit, fields
 
 
 def outer_splits(cohort: Cohort, options: TrainOptions, rng: np.random.Generator) -> list[Split]:
@@ -66,73 +69,55 @@ def outer_splits(cohort: Cohort, options: TrainOptions, rng: np.random.Generator
     return []
 
 
-def run_fold(tuner: Tuner, test: Ints) -> OuterFold:
-    fits, values = tuner.fit(with_linear=True), tuner.cohort.values[test]
-    majority = np.bincount(tuner.cohort.classes[tuner.rows]).argmax()
-    # The model and its baseline differ only in the SVM.
-    model, linear = fits[0].pipeline, fits[-1].pipeline
-    projected = model.embed(values)
-    baselines = {
-        "majority_class": np.full(len(test), majority),
-        "linear_svm": linear.call(*projected).classes,
-    }
-    return OuterFold(test, model.call(*projected), baselines)
-
-
 @dataclass(frozen=True)
-class HeldOut:
-    scorecard: Scorecard
-    baselines: dict[str, Baseline]
-    predictions: list[HeldOutPrediction]
+class Work:
+    """The parts of a job. They need nothing from each other, so they run side by side."""
 
-    @classmethod
-    def gather(
-        cls, folds: list[OuterFold], cohort: Cohort, samples: list[str], names: list[str]
-    ) -> Self:
-        rows = np.concatenate([fold.rows for fold in folds])
-        truth = cohort.classes[rows]
-        worth = sample_worth(truth, cohort.groups[rows], cohort.n_classes)
-        worth = np.outer(_WORTH_FOR_LIMITS, worth) * (_WORTH_ACROSS_FOLDS if len(folds) > 1 else 1)
-        calls = np.concatenate([fold.calls.classes for fold in folds])
-        scorecard = Scorecard(names, truth, calls, worth)
-        baselines = {
-            name: scorecard.baseline(np.concatenate([fold.baselines[name] for fold in folds]))
-            for name in folds[0].baselines
+    cohort: Cohort
+    options: TrainOptions
+    threads: int
+    """For each fit."""
+
+    def final(self, rng: np.random.Generator, advance: Advance) -> Fit:
+        rows = np.arange(len(self.cohort.classes))
+        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()[0]
+
+    def fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
+        train, test = split
+        tuner = Tuner(self.cohort, train, self.options, rng, self.threads, advance)
+        fits, values = tuner.fit(with_linear=True), self.cohort.values[test]
+        model, linear = fits[0].pipeline, fits[-1].pipeline
+        projected = model.embed(values)
+        others = {
+            "majority_class": np.full(len(test), np.bincount(self.cohort.classes[train]).argmax()),
+            "linear_svm": linear.call(*projected).classes,
         }
-        predictions = [
-            HeldOutPrediction(
-                sample=samples[row],
-                true_class=names[cohort.classes[row]],
-                top_class=names[fold.calls.classes[place]],
-                probabilities=fold.calls.by_class(names, place),
-                fold=number,
-            )
-            for number, fold in enumerate(folds, 1)
-            for place, row in enumerate(fold.rows)
-        ]
-        return cls(scorecard, baselines, [predictions[place] for place in np.argsort(rows)])
+        classes, chances = model.call(*projected)
+        scores = np.eye(self.cohort.n_classes)[classes] if chances is None else chances
+        return OuterFold(test, classes, chances, scores, np.zeros(len(test), bool), others)
 
-    def fields(self) -> dict[str, Any]:
-        """Its part of a `TrainingResult`."""
-        metrics = self.scorecard.metrics()
-        beats_chance = metrics.balanced_accuracy.low > 1 / len(self.scorecard.names)
+    def baselines(self, blocks: baselines.Blocks, advance: Advance) -> dict[str, Ints]:
+        cohort = self.cohort
+        values = cohort.normalised("ranks")
+
+        def gram() -> Floats:
+            filled = np.nan_to_num(values - np.nanmean(values, axis=0))
+            products: Floats = filled @ filled.T
+            return products
+
+        centroids = baselines.shrunken_centroids(values, cohort, blocks)
+        advance(0.5)
         return {
-            "metrics": metrics,
-            "per_class": self.scorecard.per_class(),
-            "confusion_matrix": self.scorecard.confusion_matrix(),
-            "baselines": self.baselines,
-            "predictions": self.predictions,
-            "possible_label_errors": self._suspects() if beats_chance else [],
+            "shrunken_centroids": centroids,
+            "logistic_regression": baselines.logistic_regression(values, gram, cohort, blocks),
         }
 
-    def _suspects(self) -> list[HeldOutPrediction]:
-        """Another class is nine times as likely as the label. The least likely label first."""
 
-        def label_share(each: HeldOutPrediction) -> float:
-            chances = each.probabilities
-            if not chances:
-                return 1.0
-            return chances[each.true_class] / (chances[each.true_class] + chances[each.top_class])
-
-        suspects = [each for each in self.predictions if label_share(each) < 1 - _CONFIDENT]
-        return sorted(suspects, key=label_share)
+def _run(
+    stages: list[tuple[str, list[Step]]], threads: int, report: Callable[[str, float], None] | None
+) -> list[list[Any]]:
+    """Each stage's answers."""
+    steps = [step for _, each in stages for step in each]
+    tasks = Tasks(report, [name for name, each in stages for _ in each])
+    answers = iter(tasks.run(lambda number, advance: steps[number](advance), threads))
+    return [list(islice(answers, len(each))) for _, each in stages]

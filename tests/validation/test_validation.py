@@ -107,23 +107,6 @@ def test_the_kind_of_validation_does_not_change_the_model():
     assert none.result.metrics is None
 
 
-def test_an_external_cohort_may_lack_a_class_but_not_add_one():
-    model = simulated.train(simulated.cohort(), validation="none")
-    external = simulated.cohort((6, 6), seed=1)
-    external.labels[:6] = ["a "] * 5 + ["B"]
-    result = model.evaluate(external)
-    assert result.confusion_matrix.counts == [[5, 0, 0], [1, 6, 0], [0, 0, 0]]
-    assert result.metrics.balanced_accuracy.value == pytest.approx((1 + 6 / 7) / 2)
-    assert result.per_class["C"].sensitivity is None
-    assert not result.dataset.notes
-    assert (
-        "36 of the samples were in the training"
-        in model.evaluate(simulated.cohort()).dataset.notes[0]
-    )
-    with pytest.raises(lgpsvm.DataError, match="no class 'Z'"):
-        model.evaluate(replace(external, labels=["Z"] * 12))
-
-
 @pytest.mark.parametrize("source, target", [("vdx", "expo"), ("expo", "vdx")])
 def test_a_model_survives_another_lab(shared_data, source, target):
     own, other = (

@@ -190,4 +190,4 @@ def test_h5ad_with_a_sparse_index_out_of_range():
 
 
 def test_cls_numbers_that_gsea_would_read_otherwise_are_noted():
-    assert "'1' is read as 'tumour'" in read(gct(), "4 2 1\n# normal tumour\n1 1 0 0\n").notes[0]
+    assert "'1' is read as 'tumour'" in read(gct(), "4 2 1\n# normal tumour\n1 1 0 0\n").notes[1]

@@ -160,17 +160,6 @@ def test_uncounted_reads_totals_and_second_headers_are_left_out():
     assert_is_the_cohort(read(text(rows)), labels=None)
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Name\tLength\tEffectiveLength\tTPM\tNumReads\nENST00000001\t9\t8\t1.5\t3\n",
-        "N_unmapped\t5\t5\t5\nN_multimapping\t2\t2\t2\nENSG00000001\t7\t0\t7\n",
-    ],
-)
-def test_measures_of_one_sample_are_not_samples(content):
-    assert "one sample" in refusal(content)
-
-
 def test_an_unclear_orientation_is_refused_with_its_option():
     assert "Set orientation to samples_in_rows or genes_in_rows" in refusal(text(NAMELESS))
 
@@ -238,7 +227,7 @@ def test_prediction_ignores_words_in_a_column_that_the_model_does_not_use(turn):
     assert read(text(turn(rows)), known_genes=SYMBOLS, labelled=False).genes == SYMBOLS
 
 
-@pytest.mark.parametrize("name", ["sample", "patient", "value", "1"])
+@pytest.mark.parametrize("name", ["sample", "patient", "biopsy", "1"])
 @pytest.mark.parametrize("corner", ["", "id", "gene", "sample"])
 def test_one_sample_to_predict(corner, name, turn):
     content = text(turn([[corner, *SYMBOLS], [name, *range(20)]]))

@@ -5,7 +5,6 @@ import pytest
 from tests.io.files import (
     BY_SAMPLE,
     GENES,
-    SAMPLES,
     assert_is_the_cohort,
     read,
     refusal,
@@ -84,12 +83,6 @@ def test_rising_counts_in_the_first_column_are_ids_only_with_a_note():
     assert read(content, known_genes=["AR", "TP53"], labelled=False).genes[0] == "AR"
     assert read(content.replace("AR", "MYC")).genes[0] == "MYC"
     assert "'AR' are read as the samples' ids" in read(content).notes[0]
-
-
-@pytest.mark.parametrize("heading", ["sample", "variable"])
-def test_a_long_table_is_not_merged_into_one_sample(heading):
-    rows = [[heading, "gene", "value"], *([s, g, 1.5] for s in SAMPLES for g in GENES)]
-    assert "long form" in refusal(text(rows), known_genes=GENES, labelled=False)
 
 
 def test_many_probes_to_a_gene_are_not_a_long_table():

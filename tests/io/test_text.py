@@ -166,7 +166,7 @@ def test_an_absurd_value_is_located():
         (text(BY_SAMPLE).replace("a2", "a1"), "repeated: 'a1'"),
         (text(BY_GENE).replace("a2", ""), "Sample 2, after 'a1', has no id"),
         (gzip.compress(text(BY_SAMPLE).encode())[:-9], "gzip data is damaged or cut short"),
-        (b"%PDF-1.7", "a PDF. The formats that can be read are delimited text"),
+        (b"%PDF-1.7", "a PDF, not a table. The formats that can be read are delimited text"),
         (bytes(range(256)), "GCT, RES, CLS"),
         ("TP53\nESR1\n", "not a table"),
     ],

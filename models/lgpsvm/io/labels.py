@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
-from lgpsvm.io.label_file import LabelFile
+from lgpsvm.io.cells import resembles_number
+from lgpsvm.io.label_file import LabelFile, join_label_files
 from lgpsvm.io.source import errors_about
 from lgpsvm.io.table import Fields, SampleFields
 from lgpsvm.notes import Note
@@ -17,6 +18,8 @@ from lgpsvm.spelling import class_key
 FROM_SAMPLE_NAMES = "sample name prefix"
 
 _MOST_CLASSES_OFFERED = 200
+_MOST_ODD_CODES = 5
+"""More different numbers than this are classes only if they count up from 0 or 1."""
 
 
 @dataclass
@@ -36,10 +39,14 @@ class ChosenFields:
     batch_column: str | None = None
     group_candidates: list[str] = field(default_factory=list)
     batch_candidates: list[str] = field(default_factory=list)
+    doubt: str = ""
+    """Why the only field of a labels file was not taken."""
 
     def no_labels(self) -> DataError:
         """The error for a caller that needs labels, when there are none."""
         name = quote(self.file, 80)
+        if self.doubt:
+            return DataError(f"{name}: {self.doubt}")
         if self.label_candidates:
             return DataError(
                 f"{name}: It is not clear which field holds the labels. Set label_column to one of "
@@ -63,20 +70,97 @@ def choose_fields(
 ) -> ChosenFields:
     """Chooses among the fields of `label_files` and the matrix's `own`, in that order."""
     notes: list[str] = []
-    files = [file.join(samples if has_ids else None, len(samples), notes) for file in label_files]
+    ids = samples if has_ids else None
+    files = [join_label_files(label_files, ids, len(samples), notes)] if label_files else []
+    dropped = {name.strip().casefold() for name in options.drop_columns or []}
+    for file in files:
+        file.cells = {n: cells for n, cells in file.cells.items() if n.casefold() not in dropped}
     fields = {name: cells for file in (own, *files[::-1]) for name, cells in file.cells.items()}
     prefixes = _from_sample_names(samples)
     files.append(replace(own, cells=own.cells | prefixes, minor=own.minor | prefixes.keys()))
-    candidates = dict.fromkeys(name for file in files for name in _label_candidates(file))
-    chosen = ChosenFields(files[0].file, fields, list(candidates), notes)
-    if label := options.label_column or _evident_label(files, options, notes):
-        chosen.label_column, chosen.labels = _field(files, "label_column", label)
-    if group := options.group_column:
-        chosen.group_column, chosen.groups = _field(files, "group_column", group)
+    chosen = ChosenFields(files[0].file, fields, [], notes)
+    _doubt_lone_field(files[0], chosen)
+    chosen.label_candidates = [*dict.fromkeys(n for file in files for n in _label_candidates(file))]
+
+    label = options.label_column or _evident_label(files, options, notes)
+    chosen.label_column, chosen.labels = _field(files, "label_column", label)
+    if chosen.doubt and not label:
+        notes.append(Note(chosen.doubt, "label"))
+
+    usable = {
+        name: keys
+        for file in files[::-1]
+        for name, cells in file.cells.items()
+        if name not in (*file.conflicts, chosen.label_column, FROM_SAMPLE_NAMES)
+        if 1 < len(set(keys := _filled_keys(cells))) < len(keys)
+    }
+    minor = {name for file in files for name in file.minor}
+    chosen.group_candidates = _ranked(usable, names.patient_rank)
+    # Two different values are "patient" and "control", not two patients.
+    patients = [n for n in chosen.group_candidates if n not in minor and len(set(usable[n])) > 2]
+    group = options.group_column or _first_named(patients, names.patient_rank)
+    chosen.group_column, chosen.groups = _field(files, "group_column", group)
+    if group and not options.group_column:
+        text = (
+            f"The patients are taken from {quote(group)}, and each one's samples stay in one fold. "
+            f"Set group_column to none if that is wrong."
+        )
+        notes.append(Note(text, "group"))
+
+    few = {name: keys for name, keys in usable.items() if 2 * len(set(keys)) <= len(keys)}
+    chosen.batch_candidates = [
+        n for n in _ranked(few, names.batch_rank) if n != chosen.group_column
+    ]
+    batches = [name for name in chosen.batch_candidates if name not in minor]
+    batch = options.batch_column or _first_named(batches, names.batch_rank)
+    chosen.batch_column, chosen.batches = _field(files, "batch_column", batch)
+    if batch and not options.batch_column:
+        text = (
+            f"The batches are taken from {quote(batch)}. Set batch_column to none if that is wrong."
+        )
+        notes.append(Note(text, "batch"))
     return chosen
 
 
-def _field(files: list[SampleFields], option: str, asked: str) -> tuple[str, list[str]]:
+def _filled_keys(cells: list[str]) -> list[str]:
+    keys = {cell: class_key(cell) for cell in set(cells)}
+    return [keys[cell] for cell in cells if keys[cell]]
+
+
+def _ranked(fields: Fields, rank: Callable[[str], int | None]) -> list[str]:
+    """The fields that are no quantity, with those first whose names have a `rank`."""
+    ranks = {name: rank(name) for name in fields}
+    named = sorted(
+        (found, place, n) for place, (n, found) in enumerate(ranks.items()) if found is not None
+    )
+    others = [n for n in fields if ranks[n] is None and not _is_quantity(n, fields[n])]
+    return [name for *_, name in named] + others
+
+
+def _first_named(candidates: list[str], rank: Callable[[str], int | None]) -> str | None:
+    return next((name for name in candidates if rank(name) is not None), None)
+
+
+def _doubt_lone_field(file: SampleFields, chosen: ChosenFields) -> None:
+    """A labels file's only field is its labels, unless it is an amount, a patient or a batch."""
+    name = file.label
+    if not name or len(file.cells) > 1 or names.is_class(name):
+        return
+    is_other = names.patient_rank(name) is not None or names.batch_rank(name) == 0
+    if name not in file.cells or is_other or _is_quantity(name, file.cells[name]):
+        file.label = None
+        chosen.doubt = (
+            f"The field {quote(name)} does not look like classes. Add a column of labels, or set "
+            f"label_column to {quote(name)} if it is one."
+        )
+
+
+def _field(
+    files: list[SampleFields], option: str, asked: str | None
+) -> tuple[str | None, list[str] | None]:
+    """The name and the cells of the field that is asked for."""
+    if not asked or asked.strip().casefold() == "none":
+        return None, None
     for file in files:
         if (name := _find(file, asked)) is not None:
             with errors_about(file.file):
@@ -100,9 +184,14 @@ def _find(file: SampleFields, asked: str) -> str | None:
 
 def _evident_label(files: list[SampleFields], options: ReadOptions, notes: list[str]) -> str | None:
     """The field to take for the labels unasked, if just one could be meant."""
-    likely = [_likely_labels(file, options.group_column) for file in files]
-    # A second file that only gives the groups leaves the labels to the matrix.
-    found = likely[0] or (likely[-1] if options.group_column else [])
+    others = [name for name in (options.group_column, options.batch_column) if name]
+    likely = [_likely_labels(file, others) for file in files]
+    # A second file that gives only the patients or the batches leaves the labels to the matrix.
+    gives_others = any(
+        names.patient_rank(name) is not None or names.batch_rank(name) is not None
+        for name in files[0].cells
+    )
+    found = likely[0] or (likely[-1] if others or gives_others else [])
     if len(found) != 1:
         return None
     if len(likely) > 1 and all(likely):
@@ -114,12 +203,13 @@ def _evident_label(files: list[SampleFields], options: ReadOptions, notes: list[
     return found[0]
 
 
-def _likely_labels(file: SampleFields, group_column: str | None) -> list[str]:
-    group = group_column and _find(file, group_column)
-    return [name for name in _declared_labels(file) if name != group] or [
+def _likely_labels(file: SampleFields, others: list[str]) -> list[str]:
+    taken = {_find(file, name) for name in others}
+    return [name for name in _declared_labels(file) if name not in taken] or [
         name
         for name in _label_candidates(file)
-        if name not in file.minor and name != group and not names.is_nuisance(name)
+        if name not in (*file.minor, *taken) and not names.is_nuisance(name)
+        if names.patient_rank(name) is None and names.batch_rank(name) is None
     ]
 
 
@@ -135,19 +225,27 @@ def _label_candidates(file: SampleFields) -> list[str]:
     found = [
         name
         for name, cells in file.cells.items()
-        if name in declared or (_is_class_like(cells) and not names.is_id(name))
+        if name in declared
+        or (_is_class_like(cells) and not names.is_id(name) and not _is_quantity(name, cells))
     ]
     return sorted(found, key=lambda name: (name not in declared, names.is_nuisance(name)))
 
 
 def _is_class_like(cells: list[str]) -> bool:
-    distinct = set(cells)
-    if len(distinct) > 3 * _MOST_CLASSES_OFFERED:
+    if len(set(cells)) > 3 * _MOST_CLASSES_OFFERED:
         return False
-    keys = {cell: class_key(cell) for cell in distinct}
-    classes = len(set(keys.values()) - {""})
-    filled = sum(1 for cell in cells if keys[cell])
+    keys = _filled_keys(cells)
+    classes, filled = len(set(keys)), len(keys)
     return 2 <= classes <= min(max(filled // 2, 2), filled - 1, _MOST_CLASSES_OFFERED)
+
+
+def _is_quantity(name: str, cells: list[str]) -> bool:
+    """Whether a field holds amounts, such as ages, and not numbers that stand for classes."""
+    keys = set(_filled_keys(cells))
+    if len(keys) < 3 or not all(map(resembles_number, keys)):
+        return False
+    counts_up = all(key.isdecimal() and int(key[:9]) <= 2 * len(keys) for key in keys)
+    return names.is_quantity(name) or not (counts_up or len(keys) <= _MOST_ODD_CODES)
 
 
 def _from_sample_names(samples: list[str]) -> Fields:

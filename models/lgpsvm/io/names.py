@@ -29,11 +29,25 @@ _PATIENT_ID = re.compile(
     "(bcr)?" + _any_of("patients? subjects? donor individual participant submitter") + f"{_ID}?"
     f"|case{_ID}"
 )
+_OTHER_PATIENT_ID = re.compile(
+    f"(case|pair|person|animal|mouse|casesubmitter|patientidentifier){_ID}?|pid|ptid|usubjid|mrn"
+)
+_BATCH_FORMS = [
+    re.compile(f"[a-z]*batch(es)?{_ID}?"),
+    re.compile(
+        _any_of(
+            "study dataset cohort (study|clinical|collection|tissuesource)?site hospital "
+            "institution lab laboratory (sequencing)?cent(er|re)"
+        )
+        + f"{_ID}?"
+    ),
+    re.compile(_any_of("plate (seq|sequencing)?run flowcell platform scandate") + f"{_ID}?"),
+]
 _GENE_ID = re.compile(
     _any_of(
         "genes? probes? probeset features? transcript mirna protein tracking ensembl hugo hgnc "
         "ensembl(gene|transcript) entrez entrezgene ncbigene externalgene refseq affy ilmn "
-        "unigene genbank clone imageclone"
+        "unigene genbank clone imageclone ncbi locuslink uniprot mgi omim"
     )
     + f"({_ID}|symbols?|accessionnumber|idversion)?|symbols?|idref|targetid|compositeelementref"
     "|yorf|orf|gbacc|hybridizationref"
@@ -63,6 +77,7 @@ _CLASS = re.compile(r"(class)?labels?|class(es|name)?|target|y")
 _NUISANCE_WORDS = frozenset(
     """age sex gender race ethnicity batch plate lane run replicate rep site centre center cohort
     dataset study platform date year split fold patient subject donor barcode id name pair
+    flowcell hospital institution laboratory
     """.split()  # noqa: SIM905
 )
 _SAMPLE_FACT_WORDS = _NUISANCE_WORDS | frozenset(
@@ -80,16 +95,17 @@ _SAMPLE_FACT_NAMES = frozenset(
     ["y", "Y", "er", "pr", "ER", "PR", "pt", "pn", "pm", "pT", "pN", "pM", "n_genes", "n_counts"]
 )
 _SAMPLE_FACT_FORMS = re.compile(r".+[_. ](mut|ihc)|(is|has|ncount|nfeature)[_. ].+", re.I)
+_QUANTITY_WORDS = frozenset(
+    ["age", "days", "weeks", "months", "years", "time", "size", "weight", "height", "bmi", "purity"]
+)
 _FEATURE_WORDS = frozenset(["gene", "probe", "marker", "mean", "median", "average"])
 
 _COUNT_SUMMARY = re.compile(
     r"X?__[a-z]\w*|N_(unmapped|multimapping|noFeature|ambiguous)"
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 )
-_MEASURE = re.compile(
-    r"(tpm|fpkm|fpkmuq)?unstranded|stranded(first|second)|tpm|fpkm|rpkm|numreads|estcounts"
-    r"|expectedcount|rawcount|scaledestimate|coverage"
-)
+_GENE_NAME = re.compile("(gene)?(description|desc|title|definition|product|shortname)|column\\d")
+_QPCR_TARGET = re.compile("(target|detector|assay|primer|analyte|[a-z]*mgb|evagreen)(name|id)?")
 _LIKE_GENE = re.compile(
     r"ENS[A-Z]*[GT]\d{6}|.+[_-][as]t$|AFFX|ILMN_\d|A_\d\d_P\d|cg\d{8}|[NX][MR]_\d|ERCC-\d"
     r"|(\w{3}-)?(mir|let)-\d|(gene|probe|feature|g)[ _.-]?\d+|Hsa?\.\d|LOC\d{5}|LINC\d{5}"
@@ -163,14 +179,43 @@ def could_be_gene(name: str) -> bool:
     return parts == ["efs"] or (len(parts) > 1 and not _FEATURE_WORDS.isdisjoint(parts))
 
 
+def is_marker(name: str) -> bool:
+    """Whether the name is a clinical variable beside a genome, and a protein in a panel."""
+    return name in ("ER", "PR", "PSA")
+
+
+def is_quantity(name: str) -> bool:
+    """Whether numbers under this name are amounts, and not codes for classes."""
+    return not _QUANTITY_WORDS.isdisjoint(words(name))
+
+
+def patient_rank(name: str) -> int | None:
+    """How surely a field of this name holds the patient, 0 being surest, or None."""
+    key = squashed(name)
+    if _PATIENT_ID.fullmatch(key):
+        return 0
+    return 1 if _OTHER_PATIENT_ID.fullmatch(key) else None
+
+
+def batch_rank(name: str) -> int | None:
+    """How surely a field of this name holds the batch, 0 being surest, or None."""
+    key = squashed(name)
+    return next((rank for rank, form in enumerate(_BATCH_FORMS) if form.fullmatch(key)), None)
+
+
 def is_count_summary(name: str) -> bool:
     """HTSeq and STAR list the reads they did not count among the genes."""
     return _COUNT_SUMMARY.fullmatch(name) is not None
 
 
-def is_measure(name: str) -> bool:
-    """A quantifier's name for one way of measuring a single sample."""
-    return _MEASURE.fullmatch(squashed(name)) is not None
+def is_gene_name(name: str) -> bool:
+    """Whether this heads another id of the genes, or their description."""
+    return is_id(name) or _GENE_NAME.fullmatch(squashed(name)) is not None
+
+
+def is_target_id(name: str) -> bool:
+    """Whether this heads the genes in the long form, where qPCR has words of its own for them."""
+    return is_gene_id(name) or _QPCR_TARGET.fullmatch(squashed(name)) is not None
 
 
 def is_like_gene(name: str) -> bool:

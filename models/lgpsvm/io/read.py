@@ -133,7 +133,7 @@ class _Reading:
                 source | self.options.model_dump(exclude_none=True),
                 chosen.batches,
                 chosen.fields,
-                matrix.descriptions,
+                matrix.descriptions,  # type: ignore[arg-type]
                 matrix.measure,
                 overwrite=True,
             )

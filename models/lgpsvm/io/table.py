@@ -1,8 +1,9 @@
 """The table that every format is read into, and the matrix that is then found in it."""
 
 import math
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
@@ -12,7 +13,9 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
-from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text
+from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text, resembles_number
+from lgpsvm.io.measures import LAST_CYCLE, is_undetected
+from lgpsvm.io.same_layout import Places
 from lgpsvm.io.size import MOST_TEXT, MOST_WORDS, check_table, too_much_text
 from lgpsvm.limits import Limits
 from lgpsvm.notes import Note
@@ -53,6 +56,8 @@ class Matrix:
     measures: list[str] = field(default_factory=list)
     """All that the file offers, if there are several."""
     named_after_file: bool = False
+    places: Places | None = None
+    """Where the values were, if the file is of one sample."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,12 @@ class Table:
     # What only some formats know about themselves.
     orientation: Orientation | None = None
     row_names: list[str] | None = None
+    subheader: list[str] | None = None
+    """A second row of headings, as when each sample has several measures under it."""
+    is_ragged: bool = False
+    """An instrument's export, whose rows stop early and which may have a footer."""
+    sample: str | None = None
+    """The name of its one sample. Every column of numbers is then a measure of it."""
     frame: tuple[int, int] | None = None
     """How many leading rows and columns are annotation. All the rest are values."""
     fields: SampleFields = field(default_factory=SampleFields)
@@ -104,11 +115,49 @@ class Table:
         start, stop = np.searchsorted(self.texts.rows, np.array([row, row + 1], np.intc))
         return self._cells(self.numbers[row], np.arange(start, stop), self.texts.columns)
 
-    def place(self, row: int, column: int) -> str:
-        line = self.lines[row] if self.lines else row + 1
-        return f"Row {line:,}, column {column + self.first_column:,} ({quote(self.header[column])})"
+    def mark_undetected(self) -> None:
+        """Reads qPCR's "Undetermined" and its like as the last cycle."""
+        texts = self.texts
+        spellings = set(filter(is_undetected, set(texts.cells)))
+        found = np.array([cell in spellings for cell in texts.cells], bool)
+        self.numbers[texts.rows[found], texts.columns[found]] = LAST_CYCLE
+        texts.is_word[found] = False
+
+    def refuse_words(
+        self,
+        rows: Sequence[int] | Ints,
+        columns: Sequence[int],
+        row_names: Mapping[int, str] | None,
+    ) -> None:
+        """Raises an error that locates the first word in these rows and columns, if any."""
+        texts = self.texts
+        inside = texts.is_word & np.isin(texts.columns, columns) & np.isin(texts.rows, rows)
+        if not inside.any():
+            return
+        first, count = int(inside.argmax()), int(inside.sum())
+        row, column = int(texts.rows[first]), int(texts.columns[first])
+        cell, line = texts.cells[first].strip(), self.lines[row] if self.lines else row + 1
+        name = f" for {quote(row_names[row])}" if row_names else ""
+        more = f" Cells like it: {count:,}." if count > 1 else ""
+        if cell.casefold().startswith("undet"):
+            advice = "If the values are qPCR cycles, set measure to ct."
+        elif not resembles_number(cell):
+            advice = (
+                "Correct it, or leave it empty if it is missing. If its row or column is not "
+                "expression, name that in drop_columns or as label_column."
+            )
+        elif re.fullmatch(r"[-+]?[\d.,]+", cell):
+            advice = "Write all numbers with one decimal mark and no thousands separator."
+        else:
+            advice = "Write a plain, finite number, or leave it empty if it is missing."
+        raise DataError(
+            f"Row {line:,}, column {column + self.first_column:,} ({quote(self.header[column])}) "
+            f"holds {quote(cell)}{name}, where a number should be.{more} {advice}"
+        )
 
     def _cells(self, numbers: Floats, texts: Ints, places: Ints) -> list[str]:
+        if len(texts) == len(numbers):
+            return [self.texts.cells[text].strip() for text in texts.tolist()]
         written = dict(zip(places[texts].tolist(), texts.tolist(), strict=True))
         return [
             self.texts.cells[written[place]].strip() if place in written else number_text(number)
@@ -207,9 +256,7 @@ class TableBuilder:
 
     def new_row(self, line: int) -> int:
         if self.rows == len(self.numbers):
-            raise DataError(
-                f"Row {line:,} is one more than the file had room for. Is it cut short?"
-            )
+            raise DataError(f"Row {line:,} and others have too few cells for the header.")
         self.lines.append(line)
         self.rows += 1
         return self.rows - 1
@@ -246,7 +293,7 @@ class TableBuilder:
         if len(cells) < width and (self._pad or names.is_count_summary(cells[0])):
             return cells + [""] * (width - len(cells))
         advice = (
-            "The file may be cut short, or the row may lack a separator."
+            "Give the row a cell for each column, even an empty one."
             if len(cells) < width
             else "A cell may hold the separator without quotes, or the header may lack a name."
         )

@@ -1,18 +1,27 @@
-"""Finds the matrix in a table: `ids`, then `orientation`, then `annotation`, then the values."""
+"""Finds the matrix in a table.
 
-import re
-from dataclasses import dataclass, replace
+`ids` finds the columns of names, and `long_form` pivots a table that has a row for each value.
+`orientation` settles which way the table lies, `annotation` which of its lines hold no values, and
+`measure_lines` which line to take where a sample has several.
+"""
+
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from lgpsvm.cleaning.columns import gather
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
-from lgpsvm.io.cells import resembles_number
+from lgpsvm.io.cells import is_missing
 from lgpsvm.io.detect.annotation import Axis, about_genes, about_samples
 from lgpsvm.io.detect.ids import Hints, IdColumns
+from lgpsvm.io.detect.long_form import pivoted
+from lgpsvm.io.detect.measure_lines import sample_lines
 from lgpsvm.io.detect.orientation import find_orientation
 from lgpsvm.io.formats.request import Request
+from lgpsvm.io.measures import CYCLES, PLAIN, STRANDS, is_difference, measure_kind, turn_cycles
+from lgpsvm.io.same_layout import Places
 from lgpsvm.io.size import MOST_WORDS, check_matrix, too_much_text
 from lgpsvm.io.table import Fields, Matrix, Table, add_field
 from lgpsvm.notes import Note
@@ -24,9 +33,13 @@ class Layout:
     """Which of a table's rows and columns hold values."""
 
     orientation: Orientation
-    row_names: list[str] | None
-    rows: list[int]
-    columns: list[int]
+    samples: dict[int, str]
+    """The line and the name of each."""
+    genes: dict[int, str]
+    has_ids: bool = True
+    id_column: int | None = None
+    measures: dict[str, int] = field(default_factory=dict)
+    """For a file of one sample, the line of each measure."""
 
 
 def find_matrix(table: Table, request: Request, hints: Hints) -> Matrix:
@@ -35,47 +48,79 @@ def find_matrix(table: Table, request: Request, hints: Hints) -> Matrix:
         raise DataError("There is a header, but no rows under it.")
     if table.orientation and hints.options.orientation not in (None, table.orientation):
         raise DataError(f"{table.format} is always {table.orientation}. Leave out orientation.")
-    if table.fields.label:
-        hints = replace(hints, declared_label=table.fields.label)
-    layout = _declared_layout(table) if table.frame else _detected_layout(table, hints)
-    return _matrix(table, layout, request)
+    hints = replace(hints, declared_label=table.fields.label)
+    headings = [*table.header, *(table.subheader or [])] if len(table.header) < 1000 else []
+    if CYCLES in map(measure_kind, {request.measure, request.preferred_measure, *headings}):
+        table.mark_undetected()
+    if not table.frame:
+        ids = IdColumns(table, hints)
+        table = pivoted(ids, hints, request) or table
+    layout = (
+        _declared_layout(table, hints) if table.frame else _detected_layout(ids, request, hints)
+    )
+    return _with_measure(_matrix(table, layout, request, hints), request)
 
 
-def _declared_layout(table: Table) -> Layout:
+def _declared_layout(table: Table, hints: Hints) -> Layout:
     assert table.frame and table.orientation
-    rows = list(range(table.frame[0], len(table.numbers)))
-    columns = list(range(table.frame[1], len(table.header)))
-    return Layout(table.orientation, table.row_names, rows, columns)
+    top, left = table.frame
+    rows = dict(list(enumerate(table.row_names or [""] * len(table.numbers)))[top:])
+    columns = dict(list(enumerate(table.header))[left:])
+    samples, genes = (rows, columns) if table.orientation == "samples_in_rows" else (columns, rows)
+    for column in range(1, left):
+        add_field(table.gene_fields, table.header[column], table.column(column)[top:])
+    if hints.known and table.gene_fields:
+        choices = [list(genes.values()), *table.gene_fields.values()]
+        found = hints.known.count(*choices)
+        genes = dict(zip(genes, choices[found.index(max(found))], strict=True))
+    return Layout(table.orientation, samples, genes, samples is columns or bool(table.row_names))
 
 
-def _detected_layout(table: Table, hints: Hints) -> Layout:
-    ids = IdColumns(table, hints)
+def _detected_layout(ids: IdColumns, request: Request, hints: Hints) -> Layout:
+    table = ids.table
     orientation = hints.options.orientation or table.orientation or find_orientation(ids, hints)
     by_sample = orientation == "samples_in_rows"
     id_column, row_names = ids.of_samples() if by_sample else ids.of_genes()
-    titles = row_names or [""] * len(table.numbers)
+    header, titles = table.header, row_names or [""] * len(table.numbers)
     rows = _without_repeated_headers(table, titles, id_column)
-    columns = [column for column in range(len(table.header)) if column != id_column]
+    rows = hints.undropped(rows, titles)
+    columns = hints.undropped([c for c in range(len(header)) if c != id_column], header)
 
     # In a short table, a few rows of words would make every column look like words.
     plain = [r for r in rows[:20] if not (hints.asks(titles[r]) or names.is_sample_fact(titles[r]))]
-    across = Axis(table, "columns", table.header, columns, plain + rows[20:])
-    odd_columns = about_samples(across, hints) if by_sample else about_genes(across)
-    odd_columns |= {c for c in across.lines if c < (id_column or 0) and not table.header[c]}
-    columns = [column for column in across.lines if column not in odd_columns]
+    across = Axis(table, "columns", header, columns, plain + rows[20:], titles)
+    odd_columns = about_samples(across, hints) if by_sample else about_genes(across, hints)
+    odd_columns |= {c for c in across.lines if c < (id_column or 0) and not header[c]}
+    if not by_sample:
+        taken = sample_lines(table, across, odd_columns, request)
+    columns = [c for c in across.lines if c not in odd_columns] if by_sample else [*taken.samples]
 
-    down = Axis(table, "rows", titles, rows, columns)
-    odd_rows = about_genes(down) if by_sample else about_samples(down, hints)
-    rows = [row for row in down.lines if row not in odd_rows]
-
-    _note_annotation(table, across, odd_columns, hints)
-    _note_annotation(table, down, odd_rows, hints)
+    down = Axis(table, "rows", titles, rows, columns, header)
     if by_sample:
-        id_columns = set() if id_column is None else {id_column}
-        _keep_fields(table.fields.cells, across, odd_columns | id_columns, rows)
+        taken = sample_lines(table, down, about_genes(down, hints), request)
+    gene_axis, sample_axis = (across, down) if by_sample else (down, across)
+    if by_sample:
+        odd_genes = odd_columns
+    elif taken.measures and measure_kind(table.measure) != PLAIN:
+        odd_genes = set()  # a quantifier lists nothing but genes
     else:
-        _keep_fields(table.fields.cells, down, odd_rows, columns)
-    return Layout(orientation, row_names, rows, columns)
+        odd_genes = about_samples(down, hints)
+    genes = {line: gene_axis.names[line] for line in gene_axis.lines if line not in odd_genes}
+
+    _note_annotation(table, sample_axis, taken.annotation, hints)
+    _note_annotation(table, gene_axis, odd_genes, hints)
+    id_columns = {id_column} if by_sample and id_column is not None else set()
+    _keep_fields(table.fields.cells, gene_axis, odd_genes | id_columns, list(taken.samples))
+    _keep_fields(
+        table.gene_fields, sample_axis, _describing(sample_axis, taken.annotation), [*genes]
+    )
+    has_ids = bool(row_names) or not by_sample
+    return Layout(orientation, taken.samples, genes, has_ids, id_column, taken.measures)
+
+
+def _describing(axis: Axis, annotation: set[int]) -> set[int]:
+    """The lines worth keeping for the genes: other ids, symbols and descriptions."""
+    return {line for line in annotation if names.is_gene_name(axis.names[line])}
 
 
 def _without_repeated_headers(table: Table, titles: list[str], id_column: int | None) -> list[int]:
@@ -106,65 +151,75 @@ def _keep_fields(fields: Fields, axis: Axis, lines: set[int], places: list[int])
         add_field(fields, name, [cells[place] for place in places])
 
 
-def _matrix(table: Table, layout: Layout, request: Request) -> Matrix:
-    if layout.orientation == "samples_in_rows":
-        grid, sample_names, gene_names = table.numbers, layout.row_names, table.header
-        samples = layout.rows
-        genes = layout.columns = _without_summaries(table, layout.columns, gene_names)
-    else:
-        grid, sample_names, gene_names = table.numbers.T, table.header, layout.row_names or []
-        samples = layout.columns
-        genes = layout.rows = _without_summaries(table, layout.rows, gene_names)
+def _matrix(table: Table, layout: Layout, request: Request, hints: Hints) -> Matrix:
+    by_sample = layout.orientation == "samples_in_rows"
+    samples = {line: name for line, name in layout.samples.items() if not hints.drops(name)}
+    is_gene = _without_summaries(table, list(layout.genes.values()), hints)
+    genes = dict(compress(layout.genes.items(), is_gene))
     if not samples or not genes:
         lack = f"Read as {layout.orientation}, the table has no {'genes' if samples else 'samples'}"
         raise DataError(" ".join([f"{lack}.", *table.notes, "Check the separator and headings."]))
-    _refuse_words(table, layout)
-    ids = None if sample_names is None else [sample_names[line] for line in samples]
-    if len(measures := [name for name in (ids or [])[:10] if names.is_measure(name)]) > 1:
-        raise DataError(f"{quote_some(measures)} are measures of one sample, not samples.")
+    rows, columns = (samples, genes) if by_sample else (genes, samples)
+    table.refuse_words(list(rows), list(columns), rows if layout.has_ids else None)
     check_matrix(len(samples), len(genes), request.limits)
+    grid = table.numbers if by_sample else table.numbers.T
     table.fields.file = request.name
+    if table.frame and len(samples) < len(layout.samples):
+        kept = [line in samples for line in layout.samples]
+        table.fields.cells = {n: [*compress(c, kept)] for n, c in table.fields.cells.items()}
     return Matrix(
-        gather(grid, np.array(samples), [[line] for line in genes], overwrite=True),
-        ids,
-        [gene_names[line] for line in genes],
+        gather(grid, np.array(list(samples)), [[line] for line in genes], overwrite=True),
+        list(samples.values()) if layout.has_ids else None,
+        list(genes.values()),
         table.fields,
         table.format,
         layout.orientation,
         table.notes,
+        {
+            name: ["" if is_missing(cell) else cell for cell in compress(cells, is_gene)]
+            for name, cells in table.gene_fields.items()
+        },
+        table.measure,
+        table.measures,
+        named_after_file=bool(layout.measures) and not table.sample,
+        places=None if by_sample else _places(table, layout, list(genes)),
     )
 
 
-def _without_summaries(table: Table, genes: list[int], gene_names: list[str]) -> list[int]:
-    summaries = [line for line in genes if names.is_count_summary(gene_names[line])]
-    if not summaries:
-        return genes
-    shown = quote_some([gene_names[line] for line in summaries])
-    table.notes.append(Note(f"Counts of unassigned reads are left out: {shown}.", "annotation"))
-    return sorted(set(genes) - set(summaries))
+def _without_summaries(table: Table, genes: list[str], hints: Hints) -> list[bool]:
+    """Which of `genes` stay."""
+    summaries = [name for name in genes if names.is_count_summary(name) and not hints.keeps(name)]
+    if summaries:
+        text = f"Counts of unassigned reads are left out: {quote_some(summaries)}."
+        table.notes.append(Note(text, "annotation"))
+    unwanted = {*summaries, *(filter(hints.drops, genes) if hints.options.drop_columns else [])}
+    return [name not in unwanted for name in genes]
 
 
-def _refuse_words(table: Table, layout: Layout) -> None:
-    texts = table.texts
-    inside = (
-        texts.is_word & np.isin(texts.rows, layout.rows) & np.isin(texts.columns, layout.columns)
-    )
-    if not inside.any():
-        return
-    first, count = int(inside.argmax()), int(inside.sum())
-    row, cell = int(texts.rows[first]), texts.cells[first].strip()
-    name = f" for {quote(layout.row_names[row])}" if layout.row_names else ""
-    more = f" Cells like it: {count:,}." if count > 1 else ""
-    if not resembles_number(cell):
-        advice = (
-            "Correct it, or leave it empty if it is missing. If its row or column is not "
-            "expression, remove that or name it as label_column."
+def _places(table: Table, layout: Layout, genes: list[int]) -> Places | None:
+    """Where a plain file of one sample has its values, so that its like can be read faster."""
+    is_plain = table.format == "delimited text" and not table.fields.cells and not table.subheader
+    if not (is_plain and layout.measures and table.measure) or layout.id_column is None:
+        return None
+    wanted = STRANDS if list(layout.measures) == STRANDS else [table.measure]
+    columns = {measure: layout.measures[measure] for measure in wanted}
+    return Places(np.array(table.lines)[genes], len(table.header), layout.id_column, columns)
+
+
+def _with_measure(matrix: Matrix, request: Request) -> Matrix:
+    """A file that does not say what it measures is taken at the user's word, or the model's."""
+    stated, preferred = matrix.measure, request.preferred_measure
+    if not matrix.measures and measure_kind(stated or PLAIN) == PLAIN:
+        matrix.measure = request.measure or (
+            preferred if measure_kind(preferred) == CYCLES else None
         )
-    elif re.fullmatch(r"[-+]?[\d.,]+", cell):
-        advice = "Write all numbers with one decimal mark and no thousands separator."
-    else:
-        advice = "Write a plain, finite number, or leave it empty if it is missing."
-    raise DataError(
-        f"{table.place(row, int(texts.columns[first]))} holds {quote(cell)}{name}, "
-        f"where a number should be.{more} {advice}"
-    )
+    kind = measure_kind(matrix.measure)
+    if kind == CYCLES:
+        matrix.values, matrix.places = turn_cycles(matrix.values), None
+        matrix.measure = matrix.measure if is_difference(matrix.measure) else CYCLES
+        text = "The values are qPCR cycles, read as 40 - Ct. A gene that was not detected is 0."
+        matrix.notes.append(Note(text, "measure"))
+    if len({kind, measure_kind(preferred)} - {None, PLAIN}) == 2:
+        text = f"The values are {quote(matrix.measure)}, but the model knows {quote(preferred)}."
+        matrix.notes.append(Note(text, "measure"))
+    return matrix

@@ -16,6 +16,7 @@ from lgpsvm.arrays import Floats
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
 from lgpsvm.io.detect.ids import Hints
+from lgpsvm.io.measures import measure_kind
 from lgpsvm.io.table import Table
 
 _GAP = 5
@@ -24,6 +25,11 @@ _ENOUGH = 10
 """Lines, or cells of a line, that it takes to know what is usual."""
 _LONGEST_SYMBOL = 7
 """Mouse and fly genes have names like Gapdh and white, but seldom longer ones."""
+_LARGEST_PANEL = 1000
+_CODES = (-1, 0, 1, 2, 3, 4)
+"""What a status, a score or a stage is written as."""
+_FEWEST_CODED = 6
+"""Samples that it takes to tell codes from measurements."""
 
 
 class Axis:
@@ -36,7 +42,9 @@ class Axis:
         line_names: list[str],
         lines: list[int],
         others: list[int],
+        other_names: list[str],
     ) -> None:
+        self.other_names = [other_names[line] for line in others]
         self.kind, self.names, self._others = kind, line_names, np.array(others, np.intp)
         texts, by_row = table.texts, kind == "rows"
         self.all_cells = table.row if by_row else table.column
@@ -50,9 +58,53 @@ class Axis:
         self.text_lines = {line for line, count in numbers.items() if words[line] > count}
         """Those that hold more words than numbers."""
 
+    def values(self, line: int) -> Floats:
+        return self._grid[line][self._others]  # type: ignore[no-any-return]
+
     def numbers(self, line: int) -> Floats:
-        values: Floats = self._grid[line][self._others]
+        """The values that are not missing."""
+        values = self.values(line)
         return values[~np.isnan(values)]
+
+    def coded_lines(self) -> set[int]:
+        """The lines of a few small codes, such as 0 and 1, among measurements that are not such."""
+        if len(self._others) < _FEWEST_CODED or not self.lines:
+            return set()
+        start = self._grid[np.ix_(np.array(self.lines), self._others[:_ENOUGH])]
+        could_be = np.asarray((np.isin(start, _CODES) | np.isnan(start)).all(axis=1))
+        # Low counts, and their logarithms, are codes too. They show in the other lines.
+        usual = start[~could_be]
+        small = usual[(usual > 0.5) & (usual < _CODES[-1] + 0.5)]
+        if 2 * could_be.sum() > len(could_be) or np.isin(small, _CODES).sum() > len(small) / 5:
+            return set()
+        most = len(_CODES) if (np.nan_to_num(usual) % 1).any() else 2
+        return {
+            line
+            for line in np.compress(could_be, self.lines).tolist()
+            if np.isin(numbers := self.numbers(line), _CODES).all()
+            if 1 < len(np.unique(numbers)) <= most and np.count_nonzero(numbers) > 1
+        }
+
+    def is_unrelated(self, line: int) -> bool:
+        """Whether a line is distinct whole numbers that do not rise and fall as the samples do."""
+        values = self.values(line)[:1000]
+        if self.has_usual_name(line) or len(values) < 2 * _ENOUGH or len(self._middle) < 2:
+            return False
+        if (np.nan_to_num(values) % 1).any() or len(np.unique(values)) < 0.9 * len(values):
+            return False
+        three = [values, *(self.values(other)[:1000] for other in self._middle[:2])]
+        agreement = np.asarray(np.corrcoef(np.argsort(np.argsort(three))))
+        return bool(agreement[1, 2] > 0.5 and max(agreement[0, 1:]) < agreement[1, 2] / 2)
+
+    def is_in_panel(self, line: int) -> bool:
+        """Whether a line is measured like the others of a panel of named markers."""
+        numbers = self.numbers(line)
+        if len(self.lines) > _LARGEST_PANEL or line in self.text_lines or self._has_numbered_ids:
+            return False
+        if np.isin(numbers, _CODES).all():
+            return False
+        usual = np.concatenate(self._usual)
+        return len(self.lines) < _ENOUGH or _places(numbers) == _places(usual)
 
     def has_usual_name(self, line: int) -> bool:
         """Whether the name is built like those in the middle of the table."""
@@ -70,10 +122,9 @@ class Axis:
             return False
         if len(name) > _LONGEST_SYMBOL or not name.isalpha():
             return names.is_plain_words(name)
-        stems = {"".join(filter(str.isalpha, self.names[line])) for line in self._middle}
-        if 4 * len(stems) <= len(self._middle):  # numbered ids, among which no symbol belongs
+        if self._has_numbered_ids:  # among which no symbol belongs
             return len(name) > 1
-        return names.is_plain_words(name) and names.shape(name) not in map(names.shape, stems)
+        return names.is_plain_words(name) and names.shape(name) not in map(names.shape, self._stems)
 
     def is_whole_among_decimals(self, line: int) -> bool:
         """As ids, lengths and codes are among measurements. A constant is none of those."""
@@ -108,7 +159,8 @@ class Axis:
 
     def holds_classes(self, line: int) -> bool:
         times = Counter(self._filled(line) if line in self.text_lines else [])
-        return len(times) > 1 and min(times.values()) > 1 and not any(map(resembles_number, times))
+        words = [cell for cell in times if not resembles_number(cell)]
+        return len(words) > 1 and 2 * len(times) <= times.total()
 
     def at_edges(self, is_odd: Callable[[int], bool]) -> set[int]:
         """The odd lines near either end, and any stranger that text cuts off from the values."""
@@ -137,6 +189,14 @@ class Axis:
         return middle[:: len(middle) // 500 + 1]
 
     @cached_property
+    def _stems(self) -> set[str]:
+        return {"".join(filter(str.isalpha, self.names[line])) for line in self._middle}
+
+    @cached_property
+    def _has_numbered_ids(self) -> bool:
+        return 4 * len(self._stems) <= len(self._middle)
+
+    @cached_property
     def _shapes(self) -> Counter[str]:
         return Counter(names.shape(self.names[line]) for line in self._middle)
 
@@ -156,7 +216,7 @@ def _places(numbers: Floats) -> int:
     return [*fits, True].index(True)
 
 
-def about_genes(axis: Axis) -> set[int]:
+def about_genes(axis: Axis, hints: Hints) -> set[int]:
     """The lines that describe genes. A sample may have any name, so only sure signs count."""
     named = {
         line
@@ -169,22 +229,25 @@ def about_genes(axis: Axis) -> set[int]:
         lambda n: n in named or n in axis.text_lines or _is_code(axis, n), axis.lines
     )
     named.update(line for line in list(leading) if line not in axis.text_lines)
-    return named | axis.at_edges(named.__contains__)
+    found = named | axis.at_edges(named.__contains__)
+    return {line for line in found if not hints.keeps(axis.names[line])}
 
 
 def _is_code(axis: Axis, line: int) -> bool:
-    return not names.is_like_sample(axis.names[line]) and axis.is_whole_among_decimals(line)
+    if names.is_like_sample(axis.names[line]) or measure_kind(axis.names[line]):
+        return False
+    return axis.is_whole_among_decimals(line) or axis.is_unrelated(line)
 
 
 def about_samples(axis: Axis, hints: Hints) -> set[int]:
     """The lines that describe samples: ids, classes and clinical variables."""
     phrases, model = axis.is_named_by_phrases(), hints.known
-    sure: set[int] = set()
-    # These count only at an edge: EFS and PSA are genes as well as clinical variables.
-    doubtful = set(filter(axis.holds_classes, axis.lines[:1] + axis.lines[-1:]))
+    sure = axis.coded_lines() | set(filter(axis.holds_classes, axis.text_lines))
+    # These count only at an edge: EFS is a gene as well as a clinical variable.
+    doubtful: set[int] = set()
     for line in axis.lines:
         name, is_text = axis.names[line], line in axis.text_lines
-        if model and name in model.places:
+        if (model and name in model.places) or names.is_count_summary(name):
             continue
         if hints.asks(name) or (model and is_text and not model.match([name])):
             sure.add(line)
@@ -198,12 +261,20 @@ def about_samples(axis: Axis, hints: Hints) -> set[int]:
                 (doubtful if numbered else sure).add(line)
 
     def is_odd(line: int) -> bool:
-        if line in sure or line in doubtful or axis.is_whole_among_decimals(line):
+        if line in sure or line in doubtful:
+            return True
+        if names.is_marker(axis.names[line]):
+            return False
+        if axis.is_whole_among_decimals(line):
             return True
         return axis.is_word_among_ids(line) and not axis.blends_in(line)
 
     found = sure | axis.at_edges(is_odd)
-    return {line for line in found if not _is_in_model(axis, line, hints)}
+    return {
+        line
+        for line in found
+        if not (hints.keeps(axis.names[line]) or _is_in_model(axis, line, hints))
+    }
 
 
 def _is_gene_after_all(axis: Axis, line: int) -> bool:
@@ -211,6 +282,8 @@ def _is_gene_after_all(axis: Axis, line: int) -> bool:
     name = axis.names[line]
     if name in ("y", "Y"):
         return axis.is_continuous(line)
+    if names.is_marker(name):
+        return axis.is_in_panel(line)
     return names.could_be_gene(name) and axis.blends_in(line)
 
 

@@ -15,6 +15,9 @@ from lgpsvm.io.table import Table, near_edges
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
 
+_MOST_PROBES_TO_A_GENE = 3
+"""On average. A column whose names repeat more than that holds categories."""
+
 
 @dataclass(frozen=True)
 class Hints:
@@ -30,10 +33,34 @@ class Hints:
         """Whether this row or column is wanted as a field of the samples."""
         return name.casefold() in self._asked
 
+    def keeps(self, name: str) -> bool:
+        """Whether the user says that this row or column holds values."""
+        return name.casefold() in self._kept
+
+    def drops(self, name: str) -> bool:
+        return name.casefold() in self._dropped
+
+    def undropped(self, lines: list[int], line_names: list[str]) -> list[int]:
+        return [n for n in lines if not self.drops(line_names[n])] if self._dropped else lines
+
+    @cached_property
+    def _kept(self) -> set[str]:
+        return {name.strip().casefold() for name in self.options.keep_columns or [] if name}
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        return {name.strip().casefold() for name in self.options.drop_columns or [] if name}
+
     @cached_property
     def _asked(self) -> set[str]:
-        asked = self.options.label_column, self.options.group_column, self.declared_label
-        return {name.strip().casefold() for name in asked if name}
+        options = self.options
+        asked = (
+            options.label_column,
+            options.group_column,
+            options.batch_column,
+            self.declared_label,
+        )
+        return {name.strip().casefold() for name in asked if name} - {"none"}
 
 
 class IdColumns:
@@ -46,7 +73,7 @@ class IdColumns:
         leading = True
         for column in near_edges(table.header):
             name = table.header[column]
-            if not leading and not names.is_id(name):
+            if (not leading and not names.is_id(name)) or hints.keeps(name) or hints.drops(name):
                 continue
             cells = table.column(column)
             if not any(cells):
@@ -62,29 +89,32 @@ class IdColumns:
 
     @cached_property
     def gene_column(self) -> int | None:
-        """The column that has a model's genes, or else the first that is not a description."""
+        """The column that has a model's genes, or the first that is no description or category."""
         if (known := self._hints.known) and len(self.cells) > 1:
             ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
             found = dict(zip(ids, known.count(*ids.values()), strict=True))
             if any(found.values()):
                 return max(found, key=found.__getitem__)
-        facts = [c for c in self._named if names.is_gene_fact(self.header[c])]
-        ids_first = [c for c in self._named if c not in facts or names.is_id(self.header[c])]
-        return next(iter([*ids_first, *self.cells]), None)
+        distinct = {column: len(set(self.cells[column])) for column in self._named}
+        most = max(distinct.values(), default=0)
+        choices = [
+            column
+            for column, name in ((column, self.header[column]) for column in self._named)
+            if names.is_id(name) or not names.is_gene_fact(name)
+            if names.is_gene_id(name) or _MOST_PROBES_TO_A_GENE * distinct[column] > most
+        ]
+        return next(iter([*choices, *self.cells]), None)
 
     def of_genes(self) -> tuple[int, list[str]]:
         """The column that names the rows if they are genes, and the names."""
         if (column := self.gene_column) is None:
             raise DataError("No column names the genes. Put their ids in the first column.")
-        if (other := self.crossing(column)) is not None:
-            raise DataError(
-                f"The table is in long form: each gene is listed for each "
-                f"{quote(self.header[other])}. Pivot it to a matrix."
-            )
         cells = self.cells[column]
         # cBioPortal gives some genes an Entrez id and no symbol.
         spares = [c for c in self.cells if c != column and names.is_gene_id(self.header[c])]
-        if spares and "" in cells:
+        if spares and any(
+            spare and not own for own, spare in zip(cells, self.cells[spares[0]], strict=True)
+        ):
             text = f"Genes without an id take theirs from {quote(self.header[spares[0]])}."
             self.table.notes.append(Note(text, "gene_ids"))
             cells = [own or spare for own, spare in zip(cells, self.cells[spares[0]], strict=True)]
@@ -121,18 +151,6 @@ class IdColumns:
             [c for c in free if c == first and (distinct[c] > 0.5 or not header[c])],
         )
         return next((columns[0] for columns in choices if columns), None)
-
-    def crossing(self, column: int) -> int | None:
-        """The column that tells apart this one's repeats, as in a table of sample, gene, value."""
-        cells = self.cells[column]
-        rows, distinct = len(cells), len(set(cells))
-        if not 2 < 2 * distinct <= rows:
-            return None
-        for other, others in self.cells.items():
-            grid_like = len(set(others)) * distinct < 2 * rows
-            if grid_like and len(set(zip(cells, others, strict=True))) == rows:
-                return other
-        return None
 
     @cached_property
     def _named(self) -> list[int]:

@@ -18,6 +18,7 @@ from lgpsvm.io.table import Table, TableBuilder
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)", re.I)
 _SPARSE_CELL = re.compile(rf"\s*+(\d{{1,9}})\s++({_QUOTED}|[^,]*+)\s*+(?:,|$)", re.ASCII)
+_BEFORE_COMMENT = re.compile(rf"""((?:{_QUOTED}|[^%'"])*+)%""")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
@@ -38,8 +39,8 @@ def read_arff(lines: Lines, request: Request) -> Table:
             words[column] = cell
         else:
             blank[column] = number
-    for line in map(str.strip, lines):
-        if line.startswith("%") or not line:
+    for line in map(_without_comment, lines):
+        if not line:
             continue
         if line.endswith("}"):
             line = _WEIGHT.sub("", line)
@@ -63,11 +64,11 @@ def _attributes(lines: Lines) -> tuple[list[str], dict[int, str]]:
     """The attributes' names, and each nominal one's first value."""
     header: list[str] = []
     first_values: dict[int, str] = {}
-    for line in map(str.strip, lines):
+    for line in map(_without_comment, lines):
         keyword = line[:10].casefold()
         if keyword.startswith("@data") and header:
             return header, first_values
-        if not line or keyword.startswith(("%", "@relation")):
+        if not line or keyword.startswith("@relation"):
             continue
         attribute = _ATTRIBUTE.fullmatch(line)
         if not attribute or attribute[2].casefold().startswith("relational"):
@@ -81,6 +82,11 @@ def _attributes(lines: Lines) -> tuple[list[str], dict[int, str]]:
         header.append(_unquoted(attribute[1]))
         check_table(1, len(header), lines.limits)
     raise DataError("The file ends before @data. It may be cut short.")
+
+
+def _without_comment(line: str) -> str:
+    before = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (before[1] if before else line).strip()
 
 
 def _cells(line: str, lines: Lines) -> list[str]:

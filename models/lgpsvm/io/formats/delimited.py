@@ -1,13 +1,14 @@
 """Delimited text, on its own and as the body of other formats."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from lgpsvm.errors import DataError
 from lgpsvm.io.cells import USUAL_GAPS, NumberStyle, number_style, resembles_number
-from lgpsvm.io.formats.header import find_header
+from lgpsvm.io.formats.header import find_header, is_long_form
 from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.size import MOST_WORDS, too_much_text
@@ -20,7 +21,7 @@ _GAP = "nAn"
 """What a gap is rewritten to for NumPy. No one spells it so, which shows where that was done."""
 
 
-def read_delimited(lines: Lines, request: Request) -> Table:
+def read_delimited(lines: Lines, request: Request, end: str | None = None) -> Table:
     _skip_long_preamble(lines)
     head = lines.peek()
     dialect = Dialect(_delimiter(head))
@@ -28,11 +29,12 @@ def read_delimited(lines: Lines, request: Request) -> Table:
     header = find_header(rows, request)
     for _ in range(sum(spans[: header.body])):
         next(lines)
-    builder = read_body(lines, header.cells, dialect, pad=request.for_labels)
+    if is_long_form(header.cells):  # its rows are not genes, so there may be more of them
+        lines.limits = replace(lines.limits, features=3 * lines.limits.features)
+    pad = request.for_labels or header.is_ragged
+    builder = read_body(lines, header.cells, dialect, pad=pad, end=end)
     builder.add(header.above or [], header.body - 1)
-    table = builder.finish("delimited text")
-    table.notes[:0] = header.notes
-    return table
+    return header.describe(builder.finish("delimited text"))
 
 
 def read_body(
@@ -65,9 +67,19 @@ def read_body(
         cells = dialect.split(line, lines)
         if line.startswith("#") and len(cells) != len(header):
             cells = [line]
-        builder.add(cells, number)
+        add_row(builder, cells, number, lines)
         gaps.update(USUAL_GAPS.intersection(cells[1 : len(header)]))
         last = cells if line else last
+
+
+def add_row(builder: TableBuilder, cells: list[str], number: int, lines: Lines) -> None:
+    """Only if the file ends with it does a short row suggest that the file is incomplete."""
+    try:
+        builder.add(cells, number)
+    except DataError as error:
+        if len(cells) < len(builder.header) and not lines.peek():
+            raise type(error)(f"{error} It is the last row: is the file cut short?") from None
+        raise
 
 
 def _add_block(

@@ -6,11 +6,12 @@ import numpy as np
 
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io.cells import NumberStyle
-from lgpsvm.io.formats.delimited import read_body
+from lgpsvm.io.formats.delimited import add_row, read_body
 from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.size import check_table
 from lgpsvm.io.table import SampleFields, Table, TableBuilder, add_field
+from lgpsvm.notes import Note
 
 _TABS = Dialect("\t")
 _GCT_VERSION = re.compile(r'"?#(1\.[23])"?[\s,;]*')
@@ -46,27 +47,31 @@ def read_gct(lines: Lines, request: Request) -> Table:
 
 def is_res(head: list[str]) -> bool:
     return head[0].casefold().replace('"', "").startswith("description\taccession\t") and any(
-        len(_counts(line)) == 1 for line in head[1:3]
+        map(_is_gene_count, head[1:3])
     )
 
 
 def read_res(lines: Lines, request: Request) -> Table:
     """Each value is followed by Affymetrix's present or absent call, which is dropped."""
     cells = _TABS.split(lines.next_filled().rstrip(), lines)
-    header = [cells[1], *cells[2::2]]
-    counts = _counts(lines.next_filled()) or _counts(
-        lines.next_filled()
-    )  # after the samples' descriptions
+    header = [cells[1], cells[0], *cells[2::2]]
+    # A line of the samples' descriptions, which starts with a tab, may come before the count.
+    line = lines.next_filled()
+    counts = _counts(line if _is_gene_count(line) else lines.next_filled())
     rows, _ = lines.measure(len(header))
     builder = TableBuilder(header, rows, NumberStyle(), request.limits)
     for line in lines:
         cells = _TABS.split(line, lines, more=[])
-        builder.add(cells[1:2] + cells[2::2], lines.number)
+        add_row(builder, cells[1::-1] + cells[2::2], lines.number, lines)
     table = builder.finish("RES")
     _expect("genes", counts[0] if counts else 0, len(table.numbers))
-    table.orientation, table.frame, table.row_names = "genes_in_rows", (0, 1), table.column(0)
-    table.notes.append("The descriptions and the present or absent calls are not used.")
+    table.orientation, table.frame, table.row_names = "genes_in_rows", (0, 2), table.column(0)
+    table.notes.append(Note("The present or absent calls are not used.", "annotation"))
     return table
+
+
+def _is_gene_count(line: str) -> bool:
+    return len(_counts(line)) == 1 and not line.startswith("\t")
 
 
 def is_cls(head: list[str]) -> bool:
@@ -132,7 +137,8 @@ def _counts(line: str) -> list[int]:
 
 def _expect(what: str, declared: int, found: int) -> None:
     if declared != found:
+        cut = "It may be cut short. " if found < declared else ""
         raise DataError(
             f"The file declares {declared:,} {what} but holds {max(found, 0):,}. "
-            f"It may be cut short; if it was edited, correct the count at its top."
+            f"{cut}If it was edited, correct the count at its top."
         )

@@ -1,6 +1,7 @@
-"""GEO's series matrix: lines of metadata about the samples, then the values."""
+"""GEO's series matrix and single sample: lines of metadata about the samples, then the values."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lgpsvm.io.table import Fields, Table, add_field
 
 _FORMAT = "GEO series matrix"
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_SAMPLE_BEGIN, _SAMPLE_END = "!sample_table_begin", "!sample_table_end"
 _AFTER_KEY = re.compile(r'"?!\w+"?([\t,;])')
 
 
@@ -24,7 +26,9 @@ def read_series_matrix(lines: Lines, request: Request) -> Table:
     # GEO writes tabs, but a spreadsheet may have saved the file again.
     mark = next(filter(None, map(_AFTER_KEY.match, lines.peek())), None)
     dialect = Dialect(mark[1] if mark else "\t")
-    characteristics, others = _metadata(lines, dialect)
+    characteristics, others = _metadata(
+        dialect.split(line, lines, more=[]) for line in _sample_lines(lines, _BEGIN)
+    )
     accessions = others.get("geo_accession")
     if request.for_labels:
         table = Table(_FORMAT, [], np.empty((len(accessions or []), 0)))
@@ -36,6 +40,28 @@ def read_series_matrix(lines: Lines, request: Request) -> Table:
                 "table alone as the data, and the unedited series matrix as the labels."
             )
     samples = len(table.header) - 1 if table.header else len(table.numbers)
+    return _with_fields(table, samples, characteristics, others)
+
+
+def is_sample(head: list[str]) -> bool:
+    return head[0].lstrip('"').startswith("^SAMPLE")
+
+
+def read_sample(lines: Lines, request: Request) -> Table:
+    """One sample in the SOFT format."""
+    name = lines.next_filled().partition("=")[2].strip('"\t,; ')
+    pairs = (line.strip('"\t,; ').partition("=") for line in _sample_lines(lines, _SAMPLE_BEGIN))
+    characteristics, others = _metadata([key.strip(), value.strip()] for key, _, value in pairs)
+    line = lines.next_filled()
+    dialect = Dialect(max("\t,;", key=line.count))
+    table = _table(line, lines, dialect, _SAMPLE_END, "GEO sample")
+    if any(line.startswith("^SAMPLE") for line in lines):
+        raise DataError("The file has several GEO samples. Send the series matrix, or a file each.")
+    table.sample = name or request.sample
+    return _with_fields(table, 1, characteristics, others)
+
+
+def _with_fields(table: Table, samples: int, characteristics: Fields, others: Fields) -> Table:
     table.fields.minor = others.keys() - characteristics.keys()
     for name, cells in (*characteristics.items(), *others.items()):
         if len(cells) == samples:
@@ -43,18 +69,26 @@ def read_series_matrix(lines: Lines, request: Request) -> Table:
     return table
 
 
-def _metadata(lines: Lines, dialect: Dialect) -> tuple[Fields, Fields]:
+def _sample_lines(lines: Lines, begin: str) -> Iterator[str]:
+    """The lines about the samples, up to the table."""
+    for line in lines:
+        start = line.lstrip('"')
+        if start.startswith(begin):
+            return
+        if start.startswith("!Sample_"):
+            yield line
+    raise DataError(
+        f"The file has no {begin}. Either GEO keeps its values in a supplementary file, or it is "
+        f"cut short."
+    )
+
+
+def _metadata(rows: Iterator[list[str]]) -> tuple[Fields, Fields]:
     """The samples' characteristics, and their other lines."""
     characteristics: Fields = {}
     others: Fields = {}
     total = 0
-    for line in lines:
-        start = line.lstrip('"')
-        if start.startswith(_BEGIN):
-            return characteristics, others
-        if not start.startswith("!Sample_"):
-            continue
-        key, *cells = dialect.split(line, lines, more=[])
+    for key, *cells in rows:
         name = key.removeprefix("!Sample_")
         if name.startswith("characteristics") and any(":" in cell for cell in cells):
             _add_characteristics(characteristics, cells, name)
@@ -63,7 +97,7 @@ def _metadata(lines: Lines, dialect: Dialect) -> tuple[Fields, Fields]:
             add_field(fields, name, cells)
         if (total := total + max(len(cells), 100)) > MOST_WORDS:
             raise too_much_text()
-    raise DataError(f"The file ends before {_BEGIN}. It is cut short: download it again.")
+    return characteristics, others
 
 
 def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> None:
@@ -79,15 +113,21 @@ def _add_characteristics(fields: Fields, cells: list[str], line_name: str) -> No
             fields[name][sample] = f"{known[:1000]}; {value}" if known else value
 
 
-def _values(lines: Lines, dialect: Dialect) -> Table:
-    header = dialect.split(lines.next_filled().rstrip(dialect.delimiter + " "), lines)
-    table = read_body(lines, header, dialect, end=_END).finish(_FORMAT)
+def _table(heading: str, lines: Lines, dialect: Dialect, end: str, format: str) -> Table:
+    header = dialect.split(heading.rstrip(dialect.delimiter + " "), lines)
+    table = read_body(lines, header, dialect, end=end).finish(format)
     if next(lines, None) is None:
-        raise DataError(f"The file ends before {_END}. It is cut short: download it again.")
+        raise DataError(f"The file ends before {end}. It is cut short: download it again.")
+    table.orientation = "genes_in_rows"
+    return table
+
+
+def _values(lines: Lines, dialect: Dialect) -> Table:
+    table = _table(lines.next_filled(), lines, dialect, _END, _FORMAT)
     if not len(table.numbers):
         raise DataError(
             "This series matrix holds no values, as is usual for RNA-seq. Send the series' "
             "supplementary counts as the data, and this file as the labels."
         )
-    table.orientation, table.frame, table.row_names = "genes_in_rows", (0, 1), table.column(0)
+    table.frame, table.row_names = (0, 1), table.column(0)
     return table

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
 from lgpsvm.io.formats.request import Request, unknown_format
+from lgpsvm.io.measures import CYCLES, PLAIN, STRANDS, measure_kind
+from lgpsvm.io.table import Table
+from lgpsvm.notes import Note
 
 Row = list[str]
 
@@ -17,9 +19,21 @@ class Header:
     cells: Row
     body: int
     """Where the rows under it start."""
-    notes: list[str]
+    skipped: int = 0
+    """Lines of titles and comments above it."""
     above: Row | None = None
     """A row of classes that stands above the samples' ids, and belongs with the body."""
+    below: Row | None = None
+    """A second row of headings."""
+    is_ragged: bool = False
+
+    def describe(self, table: Table) -> Table:
+        """Adds to the table what its header showed."""
+        table.subheader, table.is_ragged = self.below, self.is_ragged
+        if self.skipped:
+            text = f"Title or comment lines skipped above the header: {self.skipped:,}."
+            table.notes.insert(0, Note(text, "skipped"))
+        return table
 
 
 def find_header(rows: list[Row], request: Request) -> Header:
@@ -29,6 +43,15 @@ def find_header(rows: list[Row], request: Request) -> Header:
     plain = [place for place in filled if not rows[place][0].startswith("#")]
     if not filled:
         raise DataError("The file is empty.")
+    if not request.for_labels and (top := qpcr_header(rows)) is not None:
+        skipped, under = filled.index(top), rows[top + 1 : top + 2]
+        if (
+            under
+            and len(set(rows[top])) < len(rows[top]) == len(under[0])
+            and not any(map(resembles_number, under[0]))
+        ):
+            return Header(rows[top], top + 2, skipped, below=under[0], is_ragged=True)
+        return Header(rows[top], top + 1, skipped, is_ragged=True)
     plain = plain if len(plain) > 1 else filled
     widths = Counter(len(rows[place]) for place in plain)
     width = max(widths, key=lambda width: (widths[width] * width, width))
@@ -36,6 +59,8 @@ def find_header(rows: list[Row], request: Request) -> Header:
         raise unknown_format("not a table: no comma, tab, semicolon or space divides its rows")
 
     top = next((place for place in plain if not _is_title(rows, place, width)), plain[0])
+    if not request.for_labels and (stacked := _two_rows(rows, plain, top, width)):
+        return stacked
     classes = None
     later = next((place for place in plain if place > top and len(rows[place]) >= width - 1), None)
     if later and len(rows[later]) == width and _is_above_header(rows[top], rows[later]):
@@ -46,14 +71,56 @@ def find_header(rows: list[Row], request: Request) -> Header:
     if below and _is_data(cells, below):
         above = [rows[place] for place in filled if place < top][-1:]
         if above and above[0][0].startswith("#") and (named := _uncommented(above[0], width)):
-            return Header(named, top, [])
+            return Header(named, top)
         if not request.for_labels:
-            return _stand_in(cells, top, request.name)
+            return Header(_stand_in(cells, below), top)
     if len(cells) == width - 1 and _lacks_corner(cells, below):
         cells = ["", *cells]
-    skipped = filled.index(top) - (classes is not None)
-    notes = [f"Title or comment lines skipped above the header: {skipped:,}."] if skipped else []
-    return Header(cells, body, notes, classes)
+    return Header(cells, body, filled.index(top) - (classes is not None), classes)
+
+
+def is_long_form(row: Row) -> bool:
+    """Whether these are the headings of a table with a row for each sample and gene."""
+    tests = names.is_sample_or_patient_id, names.is_target_id
+    return len(row) < 100 and all(any(map(test, row)) for test in tests)
+
+
+def qpcr_header(rows: list[Row]) -> int | None:
+    """The row that heads a qPCR export's wells, under whatever the machine wrote about the run."""
+    for place, row in enumerate(rows):
+        if any(map(resembles_number, row[3:6])):  # the values have begun
+            return None
+        if is_long_form(row) and CYCLES in map(measure_kind, row):
+            return place
+    return None
+
+
+def _two_rows(rows: list[Row], plain: list[int], top: int, width: int) -> Header | None:
+    """A header of two rows in which names repeat, but no pair of them: samples over measures."""
+    start = plain.index(top)
+    for at in range(max(start - 1, 0), min(start + 2, len(plain) - 2)):
+        upper, lower = (rows[p] + [""] * (width - len(rows[p])) for p in plain[at : at + 2])
+        if len(upper) != len(lower) or len(set(upper[1:]) - {""}) < 2:
+            continue
+        if names.is_sample_fact(lower[0]) and not names.is_id(lower[0]):
+            continue  # a row of classes
+        if any(map(resembles_number, lower)) or (at < start and not _is_spread(upper, lower)):
+            continue
+        # A merged cell is written once, over the first of its columns.
+        for column in range(1, len(upper)):
+            upper[column] = upper[column] or upper[column - 1]
+        pairs = [pair for pair in zip(upper[1:], lower[1:], strict=True) if pair[1]]
+        repeats = all(len(set(row)) <= len(pairs) * 3 / 4 for row in zip(*pairs, strict=True))
+        if len(pairs) > 3 and repeats and len(set(pairs)) == len(pairs):
+            first = upper[0] if upper[0] and not names.is_gene_id(lower[0]) else lower[0]
+            cells = [first, *(a or b for a, b in zip(upper[1:], lower[1:], strict=True))]
+            return Header(cells, plain[at + 1] + 1, at, below=lower)
+    return None
+
+
+def _is_spread(upper: Row, lower: Row) -> bool:
+    """Whether a sparse row is merged cells over measures or samples, and not a title."""
+    return any(map(measure_kind, {*upper, *lower}))
 
 
 def _trimmed(row: Row) -> Row:
@@ -113,16 +180,14 @@ def _uncommented(row: Row, width: int) -> Row | None:
     return cells if len(cells) == width else None
 
 
-def _stand_in(row: Row, top: int, file_name: str) -> Header:
-    """HTSeq writes one sample as two columns without a header."""
-    if len(row) == 2:
-        sample = PurePath(file_name.removesuffix(".gz")).stem or "sample"
-        return Header(["gene", sample], top, ["The file has no header, so it names the sample."])
-    if names.is_count_summary(row[0]) and len(row) == 4:
-        raise DataError(
-            "These are STAR's counts of one sample, one column for each strandedness. "
-            "Keep the gene ids and the one column that suits the library."
-        )
+def _stand_in(row: Row, below: list[Row]) -> Row:
+    """HTSeq and STAR write one sample without a header."""
+    if names.is_count_summary(row[0]) and len(row) == 4 and all(map(str.isdigit, row[1:])):
+        return ["gene", *STRANDS]
+    if not any(map(resembles_number, row[1:-1])):
+        are_counts = all(under[-1].isdigit() for under in below if len(under) == len(row))
+        attributes = [f"column {number}" for number in range(2, len(row))]
+        return ["gene", *attributes, "counts" if are_counts else PLAIN]
     raise DataError(
         f"The first row, which starts {quote(row[0])}, {quote(row[1])}, holds values. "
         f"Add a header that names the samples or the genes."

@@ -6,20 +6,22 @@ from lgpsvm.errors import DataError
 from lgpsvm.limits import Limits
 
 FORMATS = (
-    "delimited text (CSV, TSV), xlsx, GCT, RES, CLS, GEO series matrix, ARFF and h5ad; "
-    "text may be gzipped"
+    "delimited text (CSV, TSV), Excel, GCT, RES, CLS, GEO series matrix and sample, NanoString "
+    "RCC, ARFF, h5ad and R's rds and RData; text may be gzipped"
 )
 
 
 @dataclass(frozen=True)
 class Request:
     name: str
-    """The file's name, which names a lone sample that has no header."""
     limits: Limits
     for_labels: bool = False
     """Only what the file says about its samples is wanted, so it need hold no numbers."""
     measure: str | None = None
     preferred_measure: str | None = None
+    """The one that the model was trained on."""
+    sample: str = "sample"
+    """What to call the sample of a file that has just one and does not name it."""
 
 
 def unknown_format(what: str) -> DataError:

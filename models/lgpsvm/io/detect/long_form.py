@@ -1,0 +1,225 @@
+"""The long form, with a row for each sample and gene, becomes a matrix. qPCR exports are such."""
+
+from itertools import combinations
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.errors import DataError, quote
+from lgpsvm.io import names
+from lgpsvm.io.detect.ids import Hints, IdColumns
+from lgpsvm.io.formats.request import Request
+from lgpsvm.io.measures import (
+    CYCLES,
+    LAST_CYCLE,
+    PLAIN,
+    choose_measure,
+    is_difference,
+    measure_kind,
+)
+from lgpsvm.io.size import check_matrix
+from lgpsvm.io.table import Fields, SampleFields, Table, add_field
+from lgpsvm.notes import Note
+
+_MOST_COLUMNS = 100
+_WELL_HEADINGS = frozenset(["well", "wellposition", "pos", "position", "chamberid", "chamber"])
+# A heading and a cell under it that rule a well out.
+_UNUSED_WELLS = {
+    *(("omit", "true"), ("omitted", "true")),
+    *((heading, "ntc") for heading in ("task", "content", "sampletype")),
+}
+
+
+def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
+    """The table with a row for each sample, or None if it is not in the long form."""
+    table = ids.table
+    if len(table.header) > _MOST_COLUMNS or hints.options.orientation:
+        return None
+    below = table.subheader or [""] * len(table.header)
+    headings = {
+        column: f"{above} {under}".strip() if above != under else above
+        for column, (above, under) in enumerate(zip(table.header, below, strict=True))
+        if not hints.drops(above)
+    }
+    if not (keys := _key_columns(ids, headings, hints)):
+        return None
+    rows = _used_rows(table, headings, keys)
+    samples, genes = (_Key(table.column(column), rows) for column in keys)
+    if not samples.names or 2 * len(samples.names) > len(rows):
+        return None
+    check_matrix(len(samples.names), len(genes.names), request.limits)
+
+    fields: Fields = {}
+    gene_fields: Fields = {}
+    offered: dict[str, int] = {}
+    for column, heading in headings.items():
+        if (
+            column in keys
+            or not names.squashed(heading)
+            or names.squashed(heading) in _WELL_HEADINGS
+        ):
+            continue
+        is_measure = measure_kind(heading) or heading == request.measure
+        cells = [] if is_measure else table.column(column)
+        if cells and (same := samples.shared(cells)):
+            add_field(fields, heading, same)
+        elif cells and (hints.asks(heading) or names.is_class(heading)):
+            raise DataError(f"One sample has two values of {quote(heading)}. Give each its own id.")
+        elif cells and len(samples.names) > 1 and (same := genes.shared(cells)):
+            add_field(gene_fields, heading, same)
+        elif _holds_numbers(table, column) or (is_measure and not offered):
+            offered[heading] = column
+    if not offered:
+        return None
+
+    result = Table(table.format, genes.names, np.empty((0, 0)), notes=table.notes)
+    says_nothing = len(offered) == 1 and measure_kind(*offered) in (None, PLAIN)
+    measure = min(offered) if says_nothing else choose_measure(list(offered), request, table.notes)
+    result.measure = None if says_nothing else measure
+    result.measures = list(offered) if len(offered) > 1 else []
+    table.refuse_words(rows, [offered[measure]], None)
+    values = table.numbers[rows, offered[measure]]
+    is_cycles = (
+        measure_kind(result.measure or request.measure or request.preferred_measure) == CYCLES
+    )
+    if is_cycles and not is_difference(measure):
+        values = _with_empty_wells(table, headings, rows, values)
+    result.numbers = _matrix_of(values, samples, genes, is_cycles, table.notes)
+    result.orientation, result.frame, result.row_names = "samples_in_rows", (0, 0), samples.names
+    result.fields, result.gene_fields = SampleFields(fields), gene_fields
+    shown = " and ".join(quote(headings[column]) for column in keys)
+    table.notes.append(Note(f"The table is in long form, with a row for each {shown}.", "layout"))
+    return result
+
+
+class _Key:
+    """The different names in some rows of a column, and each of those rows' place among them."""
+
+    def __init__(self, cells: list[str], rows: Ints) -> None:
+        places: dict[str, int] = {}
+        self._rows = rows
+        self.places = np.array(
+            [places.setdefault(cells[row], len(places)) for row in rows.tolist()]
+        )
+        self.names = list(places)
+
+    def shared(self, cells: list[str]) -> list[str] | None:
+        """The cell of each name, if all its rows that have one agree."""
+        found = [""] * len(self.names)
+        for place, row in zip(self.places.tolist(), self._rows.tolist(), strict=True):
+            if cells[row] and found[place] not in ("", cells[row]):
+                return None
+            found[place] = found[place] or cells[row]
+        return found if any(found) else None
+
+
+def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tuple[int, int] | None:
+    """The columns of samples and of genes, known by their headings or by how they cross."""
+    table = ids.table
+    samples = [c for c, heading in headings.items() if names.is_sample_or_patient_id(heading)]
+    samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
+    genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
+    genes.sort(key=lambda c: (c != ids.gene_column, c))
+    if not (samples and genes) and len(ids.cells) < 2:
+        return None
+    others = [c for c in headings if c not in (*samples, *genes, *ids.cells)]
+    has_value = any(map(measure_kind, headings.values())) or len(others) == 1
+    if samples and genes:
+        repeats = names.is_gene_id(headings[genes[0]]) and _crosses(table, samples[0], genes[0])
+        return (samples[0], genes[0]) if has_value or repeats else None
+    for pair in combinations(list(ids.cells)[:5] if has_value else [], 2):
+        if _crosses(table, *pair):
+            first, second = (_like_genes(ids, c, samples, genes, hints) for c in pair)
+            if first == second:
+                shown = " and ".join(quote(headings[column]) for column in pair)
+                raise DataError(
+                    f"The table is in long form, but it is not clear which of {shown} names the "
+                    f"genes. Head the two columns sample and gene."
+                )
+            return pair if second > first else (pair[1], pair[0])
+    return None
+
+
+def _crosses(table: Table, one: int, other: int) -> bool:
+    """Whether the rows are most of the ways to pair the two columns' names, once each."""
+    first, second = table.column(one), table.column(other)
+    sizes, rows = (len(set(first)), len(set(second))), len(first)
+    fits = min(sizes) > 1 and 2 * max(sizes) <= rows and sizes[0] * sizes[1] < 2 * rows
+    return fits and len(set(zip(first, second, strict=True))) == rows
+
+
+def _like_genes(
+    ids: IdColumns, column: int, samples: list[int], genes: list[int], hints: Hints
+) -> tuple[int, ...]:
+    """The signs that a column names genes and not samples, the surest first."""
+    cells = list(dict.fromkeys(ids.cells[column]))
+    return (
+        hints.known.count(cells)[0] if hints.known else 0,
+        (column in genes) - (column in samples),
+        -any(file.knows(cells) for file in hints.label_files),
+        any(map(names.is_like_gene, cells[:200])) - all(map(names.is_like_sample, cells[:200])),
+    )
+
+
+def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, int]) -> Ints:
+    """The rows that name a sample and a gene, less repeated headers, controls and omitted wells."""
+    used = np.ones(len(table.numbers), bool)
+    for column in keys:
+        used &= [cell not in ("", table.header[column]) for cell in table.column(column)]
+    for column, heading in headings.items():
+        if unused := {cell for name, cell in _UNUSED_WELLS if name == names.squashed(heading)}:
+            used &= [cell.casefold() not in unused for cell in table.column(column)]
+    # What follows the last value is a footer.
+    valued = np.flatnonzero(~np.isnan(table.numbers).all(axis=1))
+    if table.is_ragged and len(valued):
+        used[valued[-1] + 1 :] &= _in_wells(table, headings)[valued[-1] + 1 :]
+    if unused_count := len(used) - int(used.sum()):
+        text = f"Rows skipped as unnamed, omitted or without template: {unused_count:,}."
+        table.notes.append(Note(text, "skipped"))
+    return np.flatnonzero(used)
+
+
+def _in_wells(table: Table, headings: dict[int, str]) -> Mask:
+    """Which rows stand for a well of a plate."""
+    wells = [c for c, heading in headings.items() if names.squashed(heading) in _WELL_HEADINGS]
+    cells = table.column(wells[0]) if wells else [""] * len(table.numbers)
+    return np.array([cell[-1:].isdigit() for cell in cells])
+
+
+def _holds_numbers(table: Table, column: int) -> bool:
+    words = np.count_nonzero(table.texts.is_word & (table.texts.columns == column))
+    return bool(np.count_nonzero(~np.isnan(table.numbers[:, column])) > words)
+
+
+def _with_empty_wells(table: Table, headings: dict[int, str], rows: Ints, cycles: Floats) -> Floats:
+    """A well that was run and has no cycle detected nothing. Its value is not missing."""
+    return np.where(np.isnan(cycles) & _in_wells(table, headings)[rows], LAST_CYCLE, cycles)
+
+
+def _matrix_of(
+    values: Floats, samples: _Key, genes: _Key, is_cycles: bool, notes: list[str]
+) -> Floats:
+    matrix = np.full((len(samples.names), len(genes.names)), np.nan)
+    cells = samples.places * len(genes.names) + genes.places
+    distinct, first, pair, rows = np.unique(cells, True, True, True)
+    repeated = int(np.count_nonzero(rows > 1))
+    if is_cycles:
+        detected = values < LAST_CYCLE
+        wells = np.bincount(pair, detected)
+        means = np.bincount(pair, np.where(detected, values, 0)) / np.maximum(wells, 1)
+        was_run = np.bincount(pair, ~np.isnan(values)) > 0
+        matrix.flat[distinct] = np.where(wells, means, np.where(was_run, LAST_CYCLE, np.nan))
+        text = f"Replicate wells take the mean of those that detected the gene: {repeated:,} sets."
+    elif 2 * repeated > len(distinct):
+        row = first[rows.argmax()]
+        raise DataError(
+            f"The sample {quote(samples.names[samples.places[row]])} has {rows.max():,} rows for "
+            f"the gene {quote(genes.names[genes.places[row]])}, and most others have several too. "
+            f"Give each sample an id of its own. If these are qPCR wells, set measure to ct."
+        )
+    else:
+        np.fmax.at(matrix.reshape(-1), cells, values)
+        text = f"Genes listed twice for a sample take their largest value: {repeated:,}."
+    if repeated:
+        notes.append(Note(text, "replicates"))
+    return matrix

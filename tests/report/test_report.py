@@ -1,5 +1,4 @@
 import base64
-import html
 import re
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import matplotlib
 import numpy as np
 import pytest
 from tests.report.cohorts import cohort
+from tests.report.made_up import words
 
 import lgpsvm
 from lgpsvm.report import figures, matrices
@@ -22,12 +22,6 @@ SIZES = {"a": 12, "b": 10, "c": 8}
 @pytest.fixture(scope="module")
 def model():
     return lgpsvm.train(cohort(SIZES), seed=3, name="it's", **QUICK)
-
-
-def text_of(page, element_id):
-    """The words of an element that holds no other of its own kind."""
-    inner = re.search(rf'<(\w+) id="{element_id}"[^>]*>(.*?)</\1>', page, re.DOTALL)[2]
-    return " ".join(html.unescape(re.sub("<[^>]+>", " ", inner)).split())
 
 
 @pytest.mark.parametrize(
@@ -51,13 +45,13 @@ def test_it_claims_only_what_was_done(recipe, validation, kernel):
     assert ("has not been tested" in page) != tested
     assert ('id="confusion"' in page) == ("predictions.csv" in page) == tested
     assert ('alt="ROC' in page) == ("AUC" in page) == (tested and recipe == "auto")
-    methods = text_of(page, "methods")
+    methods = words(page, "methods")
     assert ("nested" in methods) == (validation == "nested")
     assert ("min-max" in methods) == (recipe == "paper")
     assert ("robabilities" in methods) == (recipe == "auto")
     assert ("LGP" in methods) == (kernel == "lgp")
-    assert not re.search(r"\b(None|nan)\b(?! were)", methods + text_of(page, "verdict"))
-    search = text_of(page, "search")
+    assert not re.search(r"\b(None|nan)\b(?! were)", methods + words(page, "verdict"))
+    search = words(page, "search")
     assert "accura" not in search.lower()
     assert all(name in search for name in model.result.search.parameters)
 
@@ -65,7 +59,7 @@ def test_it_claims_only_what_was_done(recipe, validation, kernel):
 def test_labels_that_mean_nothing_are_called_no_better_than_chance():
     # A 95% interval is wrong now and then, so one cohort in five may seem to hold a signal.
     cohorts = [cohort(SIZES, signal=0, seed=seed) for seed in range(5)]
-    verdicts = [text_of(lgpsvm.train(each, **QUICK).report(), "verdict") for each in cohorts]
+    verdicts = [words(lgpsvm.train(each, **QUICK).report(), "verdict") for each in cohorts]
     assert sum("no better than chance" in v and "Expect" not in v for v in verdicts) >= 4
 
 
@@ -75,13 +69,13 @@ def test_a_wrong_label_and_a_duplicate_are_named():
     data.values[2] = data.values[1]
     data.values[30] = data.values[3]
     page = lgpsvm.train(data, **QUICK).report()
-    assert " s0 " in text_of(page, "label-errors")
-    assert "s1 , s2 s3 , s30 (their labels differ)" in text_of(page, "data")
+    assert " s0 " in words(page, "label-errors")
+    assert "s1, s2 s3, s30 (their labels differ)" in words(page, "data")
 
 
 def test_without_a_file_its_python_call_reproduces_the_model(model):
     names = {"lgpsvm": lgpsvm, "dataset": cohort(SIZES)}
-    exec(text_of(model.report(), "python-call"), names)
+    exec(words(model.report(), "python-call"), names)
     new = cohort(SIZES, seed=1)
     assert names["model"].options == model.options
     assert names["model"].predict(new) == model.predict(new)

@@ -1,4 +1,4 @@
-"""A report saved from the service and opened from disk."""
+"""Saved reports, opened from disk in a browser."""
 
 import os
 import re
@@ -6,9 +6,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from tests.report.cohorts import cohort, save
+from tests.report import made_up
+from tests.report.cohorts import AWKWARD, cohort, save
 from tests.servers import LGPSVM
-from tests.web.actions import downloaded, table_rows
+from tests.web.actions import downloaded, overflows, table_rows
+
+from lgpsvm.report.calls import render_calls
+from lgpsvm.report.evaluation import render_evaluation
+from lgpsvm.report.page import render_report
+
+PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 900}
+# The width of an A4 sheet within its margins.
+PAPER = {"width": 680, "height": 1000}
+LONG = "Adenocarcinoma_of_the_gastro_oesophageal_junction, poorly differentiated "
 
 
 def open_saved(page, server, job, folder):
@@ -32,11 +42,12 @@ def test_it_opens_offline_with_the_apis_figures(page, server, tmp_path):
     assert result["metrics"]["accuracy"]["value"] < 1, "equal figures could hide a mix-up"
 
     shown = page.locator("#metrics dd").all_inner_texts()
-    names = ["balanced_accuracy", "accuracy", "f_score", "g_mean", "mcc"]
+    names = ["balanced_accuracy", "accuracy", "auc", "f_score", "g_mean", "mcc"]
     for text, name in zip(shown, names, strict=True):
-        assert_shows(text, result["metrics"][name], scale=1 if name == "mcc" else 100)
+        assert_shows(text, result["metrics"][name], scale=1 if name in ("auc", "mcc") else 100)
     rows = table_rows(page, "#baselines")[1:]
-    for (*_, score, lead), name in zip(rows, ["linear_svm", "majority_class"], strict=True):
+    names = ["shrunken_centroids", "logistic_regression", "linear_svm", "majority_class"]
+    for (*_, score, lead), name in zip(rows, names, strict=True):
         assert_shows(score, result["baselines"][name]["balanced_accuracy"])
         assert_shows(lead, result["baselines"][name]["difference"])
     for row, (name, rates) in zip(
@@ -77,3 +88,52 @@ def test_its_command_reproduces_the_predictions(page, server, tmp_path):
     printed = subprocess.check_output(script, shell=True, cwd=tmp_path, env=environment)
     files, as_csv = {"data": new.read_bytes()}, {"Accept": "text/csv"}
     assert printed == server.http.post("/predict", files=files, headers=as_csv).content
+
+
+def three_pages(classes, prefix):
+    model = made_up.with_everything(made_up.card(2 * classes, classes, prefix=prefix))
+    evaluation = made_up.evaluation(
+        model, comparison=made_up.comparison(model), batches=model.result.batches.rows
+    )
+    return {
+        "model": render_report(model),
+        "calls": render_calls(model, made_up.calls(model, withheld=[1])[:3]),
+        "cohort": render_evaluation(model, evaluation),
+    }
+
+
+@pytest.mark.parametrize(
+    ("classes", "prefix"), [(2, " ".join(AWKWARD)), (8, LONG), (24, ""), (40, LONG)]
+)
+def test_every_page_fits_a_phone_a_desktop_and_paper(page, classes, prefix):
+    for name, html in three_pages(classes, prefix).items():
+        page.set_content(html)
+        assert page.locator("script, img[src=x]").count() == 0
+        # A page that is out of view would otherwise not be laid out.
+        page.add_style_tag(content=".sample { content-visibility: visible }")
+        for media, size in [("screen", PHONE), ("screen", DESKTOP), ("print", PAPER)]:
+            page.emulate_media(media=media)
+            page.set_viewport_size(size)
+            assert not overflows(page), (name, media, size)
+
+
+def test_row_names_stay_while_a_matrix_is_swiped(page):
+    page.set_viewport_size(PHONE)
+    page.set_content(three_pages(12, LONG)["model"])
+    for names in ("#confusion tbody th", "#per-class tbody th", "#batch-rows tbody th", ".heat li"):
+        name = page.locator(names).first
+        start = name.bounding_box()
+        moved = name.evaluate(
+            "name => Object.assign(name.closest('.scroll'), {scrollLeft: 9999}).scrollLeft"
+        )
+        assert moved > 50, names
+        assert name.bounding_box()["x"] == pytest.approx(start["x"], abs=2), names
+        assert start["width"] < PHONE["width"] / 2, "the names leave room for the values"
+
+
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_each_sample_prints_on_one_sheet(page, paper):
+    model = made_up.with_everything(made_up.card(7, classes=7, prefix=LONG))
+    page.set_content(render_calls(model, made_up.calls(model, withheld=[1])[:3]))
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1 + 3

@@ -36,6 +36,7 @@ def _templates() -> Environment:
         measured=wording.measured,
         thousands=wording.thousands,
         counted=wording.count,
+        shortened=wording.shortened,
         files=wording.files,
     )
     return environment

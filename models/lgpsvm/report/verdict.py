@@ -121,9 +121,6 @@ def _measurements(result: TrainingResult, classes: int) -> Iterator[str]:
         )
     if batches and (batches.adjusted or result.claim == "confounded") and batches.unadjusted:
         yield f"Knowing only a sample's batch would score {percent(batches.batch_alone)}."
-    if result.permutation_test and result.metrics:
-        test = result.permutation_test
-        yield f"Against {count(test.permutations, 'label shuffle')}, p = {test.p_value:.2g}."
 
 
 def _withheld(result: TrainingResult | Evaluation) -> Iterator[str]:

@@ -48,6 +48,12 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def shortened(name: str, most: int) -> str:
+    """Cuts out the middle, since long names often differ only at one end."""
+    start = most // 2
+    return name if len(name) <= most else f"{name[:start]}…{name[start + 1 - most :]}"
+
+
 def files(source: Mapping[str, str], role: str) -> list[str]:
     """The names of the files that served as `role`, such as data or labels."""
     return source[role].split("\n") if source.get(role) else []

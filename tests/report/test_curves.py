@@ -55,7 +55,7 @@ def test_calibration_is_that_of_a_cohort_with_equal_classes(calls):
     bins = held_out_curves(CLASSES, held_out(truth, probabilities)).calibration
     assert bins.observed == pytest.approx(observed)
     assert bins.stated == pytest.approx(stated)
-    assert bins.share.sum() == pytest.approx(1)
+    assert sum(bins.share) == pytest.approx(1)
 
 
 def test_call_rate_weights_classes_equally(calls):

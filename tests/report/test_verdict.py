@@ -41,7 +41,7 @@ def test_an_interval_that_reaches_chance_promises_nothing():
 
 
 def test_ten_right_of_ten_is_too_few_samples_and_not_chance():
-    perfect = dict.fromkeys(metrics(), {"value": 1, "low": 0.48, "high": 1})
+    perfect = {key: {"value": 1, "low": 0.48, "high": 1} for key in metrics()}
     text = said(with_result(made_up.card(10, classes=2), metrics=perfect))
     assert "too few samples" in text
     assert "no better than chance" not in text

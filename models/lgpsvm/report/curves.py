@@ -10,6 +10,7 @@ import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.results.estimates import CalibrationCurve, HeldOutPrediction
+from lgpsvm.validation.calibration_curve import calibration_curve
 
 THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
@@ -59,9 +60,9 @@ def held_out_curves(
     rows = [each.probabilities or each.scores for each in predictions]
     if not rows or not all(rows):
         return Curves({}, calibration, None)
-    scores = np.array([[row.get(name, 0) for name in classes] for row in rows if row])
+    scores = np.array([[row[name] for name in classes] for row in rows if row])
     code = {name: k for k, name in enumerate(classes)}
-    truth = np.array([code.get(each.true_class, len(classes)) for each in predictions])
+    truth = np.array([code[each.true_class] for each in predictions])
     tested = [k for k in range(len(classes)) if 0 < np.sum(truth == k) < len(truth)]
     roc = {classes[k]: _roc(scores[:, k], truth, k) for k in tested}
     if not predictions[0].probabilities:
@@ -72,7 +73,7 @@ def held_out_curves(
     weights /= weights.sum()
     confidence = scores.max(axis=1)
     thresholds, (called, called_right) = _totals_above(confidence, weights, weights * right)
-    calibration = calibration or _calibration(confidence, weights, weights * right)
+    calibration = calibration or calibration_curve(scores, truth)
     return Curves(roc, calibration, CallRate(thresholds, called, called_right / called))
 
 
@@ -86,17 +87,3 @@ def _roc(scores: Floats, truth: Ints, positive: int) -> Roc:
     member = (truth == positive).astype(float)
     _, (false, true) = _totals_above(scores, 1 - member, member)
     return Roc(np.r_[0, false / false[-1]], np.r_[0, true / true[-1]])
-
-
-def _calibration(confidence: Floats, weights: Floats, right_weights: Floats) -> CalibrationCurve:
-    bins = np.minimum((confidence * 10).astype(int), 9)
-    _, bins = np.unique(bins, return_inverse=True)
-    share = np.bincount(bins, weights).astype(float)
-    stated = np.bincount(bins, weights * confidence) / share
-    observed = np.bincount(bins, right_weights) / share
-    return CalibrationCurve(
-        stated=stated.tolist(),
-        observed=observed.tolist(),
-        share=share.tolist(),
-        error=share @ np.abs(observed - stated),
-    )

@@ -5,7 +5,7 @@ from lgpsvm.report import figures, matrices, reproduce
 from lgpsvm.report.downloads import model_downloads
 from lgpsvm.report.performance import draw_performance
 from lgpsvm.report.rendering import marks_of, render
-from lgpsvm.report.verdict import model_verdict
+from lgpsvm.report.verdict import model_verdict, rivals
 
 
 def render_report(card: ModelCard) -> str:
@@ -34,6 +34,7 @@ def render_report(card: ModelCard) -> str:
         is_format_1=card.versions.get("lgpsvm", "").startswith("1.0.")
         and card.gene_weights is None,
         verdict=model_verdict(card, performance.curves.calibration if performance else None),
+        rivals=rivals(card),
         performance=performance,
         drawn=drawn,
         label_of=dict(zip(overview.samples, overview.labels, strict=True)) if overview else {},

@@ -31,6 +31,7 @@ def _templates() -> Environment:
     environment.filters.update(
         percent=wording.percent,
         probability=wording.probability,
+        interval=wording.interval,
         points=wording.points,
         decimal=wording.decimal,
         measured=wording.measured,

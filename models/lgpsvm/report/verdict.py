@@ -3,26 +3,20 @@
 Whether a model beats chance is decided with its results. This only puts that into words.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lgpsvm.card import ModelCard
 from lgpsvm.errors import quote_some
 from lgpsvm.report.wording import count, gap, interval, percent
-from lgpsvm.results.estimates import (
-    CalibrationCurve,
-    Claim,
-    Evaluation,
-    TrainingResult,
-)
-from lgpsvm.results.record import Estimate
+from lgpsvm.results.estimates import CalibrationCurve, Claim, Evaluation, TrainingResult
 
 TINY_CLASS = 10
 WEAK_SENSITIVITY = 0.5
 WIDE_INTERVAL = 0.2
 POOR_CALIBRATION = 0.15
 
-BASELINES = {
+_BASELINES = {
     "shrunken_centroids": "shrunken centroids",
     "logistic_regression": "logistic regression",
     "linear_svm": "a linear SVM",
@@ -105,6 +99,14 @@ def cohort_verdict(evaluation: Evaluation) -> Verdict:
     return Verdict(claim, evaluation.headline, sentences, cautions)
 
 
+def rivals(model: ModelCard) -> dict[str, str]:
+    """The baselines that are worth beating, each with its name in a sentence."""
+    own = "linear_svm" if model.options.kernel == "linear" else None
+    return {
+        key: _BASELINES[key] for key in _BASELINES if key in model.result.baselines and key != own
+    }
+
+
 def _tested(result: TrainingResult | Evaluation) -> int:
     """A shareable model has no predictions, but it keeps their counts."""
     return sum(rates.samples for rates in result.per_class.values())
@@ -137,11 +139,7 @@ def _withheld(result: TrainingResult | Evaluation) -> Iterator[str]:
 
 def _against_baselines(model: ModelCard) -> Iterator[str]:
     """Against the best of them: a lead over a weaker one would say little."""
-    leads: Mapping[str, Estimate] = {
-        title: model.result.baselines[key].difference
-        for key, title in BASELINES.items()
-        if key in model.result.baselines and (key, model.options.kernel) != ("linear_svm", "linear")
-    }
+    leads = {title: model.result.baselines[key].difference for key, title in rivals(model).items()}
     if not leads:
         return
     title, lead = min(leads.items(), key=lambda item: item[1].value)
@@ -240,7 +238,7 @@ def _data_cautions(model: ModelCard) -> Iterator[Caution]:
     if result.batches and result.batches.new_lab:
         yield Caution(
             "The figure for a new lab",
-            "comes from leaving out each batch in turn. A lab that differs more than these "
+            "comes from leaving whole batches out. A lab that differs more than these "
             "batches do from each other will score lower.",
         )
     else:

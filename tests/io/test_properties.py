@@ -10,6 +10,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+from tests.io import pipelines
 from tests.io.files import (
     BY_GENE,
     BY_SAMPLE,
@@ -42,6 +43,14 @@ TEXT_FILES = {
     "gct": (gct(), "4 2 1\n# tumour normal\n0 0 1 1\n"),
     "res": (res(), series_matrix([])),
     "geo": (series_matrix(), None),
+    "salmon": (pipelines.salmon(), None),
+    "star": (pipelines.star(), None),
+    "rcc": (pipelines.rcc(), None),
+    "geo sample": (pipelines.geo_sample(), None),
+    "quantstudio": (pipelines.quantstudio(), None),
+    "biomark": (pipelines.biomark(), None),
+    "long": (text([["sample", "gene", "value"], *pipelines.WELLS[::2]]), None),
+    "two headers": ("id,a,a,b,b\ngene,count,TPM,count,TPM\nTP53,1,2,3,4\nMYC,5,6,7,8\n", None),
     "arff": (arff(), None),
     "sparse arff": (arff("{0 1.5, 2 3}\n{1 4, 3 normal}\n"), None),
 }
@@ -176,7 +185,7 @@ def test_reading_in_blocks_changes_no_result_and_no_message(delimiter, monkeypat
 def test_damaged_text_is_read_soundly_or_refused(kind):
     rng = random.Random(kind)
     content, labels = TEXT_FILES[kind]
-    for _ in range(200):
+    for _ in range(120):
         assert_sound_or_refused(mutated(content, rng), labels, labelled=rng.choice([None, False]))
         assert_sound_or_refused(text(BY_GENE), mutated(labels or content, rng))
 

@@ -85,7 +85,7 @@ def choose_strand(totals: list[float], request: Request, notes: list[str]) -> st
     stranded = max(first, second) > _STRANDED_FROM * min(first, second)
     if request.preferred_measure == STRANDS[0]:  # valid for any library
         return choose_measure(STRANDS, request, notes)
-    chosen = STRANDS[stranded + (stranded and second > first)]
+    chosen = STRANDS[(1 if first > second else 2) if stranded else 0]
     text = f"The measure {quote(chosen)} is read, as the totals of the two strands suggest."
     notes.append(Note(text, "measure"))
     return chosen

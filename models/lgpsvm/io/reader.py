@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO
 
@@ -54,7 +55,7 @@ class MatrixReader:
         self._unseen = {
             n.strip() for n in (options.keep_columns or []) + (options.drop_columns or [])
         }
-        self._first: tuple[Matrix, SameLayout | None] | None = None
+        self._first: tuple[Matrix, SameLayout] | None = None
 
     def read(self, file: File) -> Matrix:
         request = self._request(name_of(file, "data"), sample_name(file))
@@ -63,10 +64,9 @@ class MatrixReader:
                 return matrix
             matrix = self._find(read_table(stream, request), request)
             if matrix.places and not self._first:
-                self._first = (
-                    replace(matrix, notes=[*matrix.notes]),
-                    SameLayout.of(stream, matrix.places),
-                )
+                with suppress(ValueError):
+                    layout = SameLayout(stream, matrix.places)
+                    self._first = replace(matrix, notes=[*matrix.notes]), layout
             return matrix
 
     def from_table(self, table: Table, name: str) -> Matrix:
@@ -104,8 +104,12 @@ class MatrixReader:
         self._unseen = {name for name in self._unseen if name.casefold() not in present}
 
     def _like_the_first(self, stream: IO[bytes], request: Request) -> Matrix | None:
-        first, layout = self._first or (None, None)
-        if not (first and layout and (columns := layout.read(stream))):
+        if not self._first:
+            return None
+        first, layout = self._first
+        try:
+            columns = layout.read(stream)
+        except ValueError:  # a full read then takes the file, or says what is wrong with it
             return None
         notes, measure = list(first.notes), next(iter(columns))
         if list(columns) == STRANDS:  # each library may have been made another way

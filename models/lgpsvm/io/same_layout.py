@@ -8,25 +8,31 @@ import gzip
 import io
 import zlib
 from dataclasses import dataclass
-from typing import IO, Self
+from typing import IO
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lgpsvm.arrays import Floats, Ints
 
 _LARGEST_FILE = 1 << 27
+_MOST_OTHER_LINES = 1000
+_STEP = 1 << 19
 _WIDEST_CELL = 256
-_TAB, _NEWLINE = b"\t\n"
+_TAB, _NEWLINE, _SPACE, _ZERO = b"\t\n 0"
+_MASKS = np.tri(_WIDEST_CELL + 1, _WIDEST_CELL, -1, np.uint8) * np.uint8(255)
+"""Row n keeps the first n bytes."""
+
+Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
 class Places:
     """Where the values of a file of one sample were found."""
 
-    lines: Ints
-    """Each gene's line, counted from 1."""
+    lines_above: int
+    genes: int
+    """They are on consecutive lines."""
     width: int
     id_column: int
     columns: dict[str, int]
@@ -36,103 +42,104 @@ class Places:
 class SameLayout:
     """Reads tab-separated files that differ from a first one only in their numbers."""
 
-    def __init__(self, places: Places, size: int, first: "_Cells") -> None:
-        self._places, self._size = places, size
-        self._heading, self._ids = first.heading, first.column(places.id_column)
+    def __init__(self, file: IO[bytes], places: Places) -> None:
+        """Raises ValueError if the first file is not plain enough."""
+        first = _Cells(_whole(file, _LARGEST_FILE), places)
+        self._places, self._size, self._other_lines = places, len(first.text), first.other_lines
+        starts, self._id_lengths = first.spans(places.id_column)
+        self._id_mask = _MASKS[:, : self._id_lengths.max()].take(self._id_lengths, axis=0)
+        self._ids = first.windows(starts, self._id_mask.shape[1]) & self._id_mask
 
-    @classmethod
-    def of(cls, file: IO[bytes], places: Places) -> Self | None:
-        """The layout of `file`, unless it is not plain enough."""
-        text = _whole(file, _LARGEST_FILE)
-        first = _Cells.of(text, places)
-        return cls(places, len(text), first) if first else None
-
-    def read(self, file: IO[bytes]) -> dict[str, Floats] | None:
-        """Each measure's values, or None if anything else differs, so that it needs a full read."""
-        cells = _Cells.of(_whole(file, 2 * self._size + _WIDEST_CELL), self._places)
-        if cells is None or cells.heading != self._heading:
-            return None
-        if not np.array_equal(cells.column(self._places.id_column), self._ids):
-            return None
-        try:
-            return {name: _numbers(cells.column(at)) for name, at in self._places.columns.items()}
-        except ValueError:
-            return None
+    def read(self, file: IO[bytes]) -> dict[str, Floats]:
+        """Each measure's values. Raises ValueError if anything else differs from the first file."""
+        cells = _Cells(_whole(file, 2 * self._size), self._places)
+        starts, lengths = cells.spans(self._places.id_column)
+        ids = cells.windows(starts, self._id_mask.shape[1]) & self._id_mask
+        same_ids = np.array_equal(lengths, self._id_lengths) and np.array_equal(ids, self._ids)
+        if not same_ids or cells.other_lines != self._other_lines:
+            raise ValueError("The header or the genes differ.")
+        return {name: cells.numbers(column) for name, column in self._places.columns.items()}
 
 
-@dataclass(frozen=True)
 class _Cells:
-    """A file's bytes, with the start and the end of each cell in the genes' lines."""
+    """A file's bytes, with the end of each cell in the genes' lines."""
 
-    text: NDArray[np.uint8]
-    marks: Ints
-    """Where the tabs and line ends are."""
-    firsts: Ints
-    """For each gene, the place in `marks` of the line end before it."""
-    heading: list[bytes]
-    """The lines that name no gene, less what varies: comments, and the numbers of other rows."""
-
-    @classmethod
-    def of(cls, content: bytes, places: Places) -> Self | None:
+    def __init__(self, content: bytes, places: Places) -> None:
         if b"\r" in content:
             content = content.replace(b"\r\n", b"\n")
-        last_end = b"" if content.endswith(b"\n") else b"\n"
-        content = b"".join([b"\n", content, last_end, b" " * _WIDEST_CELL])
-        text = np.frombuffer(content, np.uint8)
-        marks = np.flatnonzero(text <= _NEWLINE)
-        kinds = text[marks]
-        ends = np.flatnonzero(kinds == _NEWLINE)
-        if len(ends) <= places.lines[-1] or kinds.min() < _TAB or b'"' in content:
-            return None
-        firsts = ends[places.lines - 1]
-        is_gene = np.zeros(len(ends) - 1, bool)
-        is_gene[places.lines - 1] = True
-        others = np.flatnonzero(~is_gene)
-        if (ends[places.lines] - firsts != places.width).any() or len(others) > 1000:
-            return None
-        lines = (content[marks[ends[n]] + 1 : marks[ends[n + 1]]] for n in others.tolist())
-        return cls(text, marks, firsts, list(map(_without_numbers, lines)))
+        if not content.endswith(b"\n"):
+            content += b"\n"
+        self.text = np.frombuffer(content, np.uint8)
+        top = 0
+        for _ in range(places.lines_above):
+            top = content.index(b"\n", top) + 1
+        body = self.text[top:]
+        ends = np.concatenate(
+            [
+                np.flatnonzero(body[at : at + _STEP] <= _NEWLINE).astype(np.int32) + at
+                for at in range(0, len(body), _STEP)
+            ]
+        )[: places.genes * places.width]
+        self._top, self._ends = top, ends.reshape(places.genes, places.width)
+        body = body[: ends[-1] + 1]
+        if (
+            (body[self._ends[:, -1]] != _NEWLINE).any()
+            or np.count_nonzero(body == _TAB) != len(ends) - places.genes
+            or b'"' in content
+            or b"\r" in content
+        ):
+            raise ValueError("The rows are not plain, or not all as wide as the header.")
+        others = (content[:top] + content[top + len(body) :]).split(b"\n", _MOST_OTHER_LINES)
+        self.other_lines = list(map(_without_numbers, others))
 
-    def column(self, column: int) -> NDArray[np.uint8]:
-        """A row of bytes for each cell, filled up with spaces. Very long cells are cut."""
-        starts = self.marks[self.firsts + column] + 1
-        lengths = self.marks[self.firsts + column + 1] - starts
-        width = min(int(lengths.max()) + 1, _WIDEST_CELL)
-        cells: NDArray[np.uint8] = sliding_window_view(self.text, width)[starts]
-        beyond = (
-            np.arange(width, dtype=np.uint8)
-            >= np.minimum(lengths, width - 1).astype(np.uint8)[:, None]
-        )
-        np.putmask(cells, beyond, ord(" "))
-        return cells
+    def spans(self, column: int) -> tuple[Ints, Ints]:
+        """Where each cell of a column starts, and its length."""
+        before = self._ends[:, column - 1] if column else np.append(-1, self._ends[:-1, -1])
+        lengths = self._ends[:, column] - before - 1
+        if not 0 < lengths.min() <= lengths.max() < _WIDEST_CELL:
+            raise ValueError("A cell is empty or very long.")
+        return before + (self._top + 1), lengths
+
+    def windows(self, starts: Ints, width: int) -> Bytes:
+        """A row of `width` bytes from each of `starts`, whatever follows the cell there."""
+        inside = int(np.searchsorted(starts, len(self.text) - width, "right"))
+        every = np.ndarray(len(self.text) - width + 1, f"V{width}", self.text, strides=(1,))
+        last = b"".join(self.text[at:].tobytes().ljust(width) for at in starts[inside:])
+        found = np.append(every[starts[:inside]], np.frombuffer(last, every.dtype))
+        return found.view(np.uint8).reshape(-1, width)
+
+    def numbers(self, column: int) -> Floats:
+        starts, lengths = self.spans(column)
+        width = int(lengths.max()) + 1
+        mask = np.ascontiguousarray(_MASKS[:, :width]).take(lengths, axis=0)
+        cells = self.windows(starts, width)
+        digits = (cells - np.uint8(_ZERO)) & mask
+        if width <= 16 and digits.max() < 10:  # counts, which doubles hold exactly
+            powers = 10.0 ** np.arange(width)
+            scaled: Floats = np.einsum("gd,d->g", digits[:, :-1], powers[-2::-1])
+            return scaled / powers[width - 1 - lengths]
+        spaced = ((cells & mask) | (~mask & _SPACE)).tobytes().decode("ascii")
+        numbers = np.loadtxt([spaced], comments=None, ndmin=1)
+        if (
+            len(numbers) != len(cells)
+            or (cells[:, 0] <= _SPACE).any()
+            or not np.isfinite(numbers).all()
+        ):
+            raise ValueError("A cell is not one finite number.")
+        return numbers
 
 
 def _without_numbers(line: bytes) -> bytes:
+    """What stays the same in a line that names no gene: not a comment, and not its counts."""
     is_comment = line.startswith(b"#") and b"\t" not in line
     return b"#" if is_comment else b"\t".join(c for c in line.split(b"\t") if not c.isdigit())
 
 
-def _numbers(cells: NDArray[np.uint8]) -> Floats:
-    """Raises ValueError unless each cell is one finite number."""
-    digits = cells - np.uint8(ord("0"))
-    filled = cells != ord(" ")
-    if not filled[:, 0].all() or (filled[:, 1:] > filled[:, :-1]).any():
-        raise ValueError("A cell is empty or has a space in it.")
-    if cells.shape[1] <= 16 and ((digits < 10) == filled).all():  # counts, which add up exactly
-        numbers = np.zeros(len(cells))
-        for digit, has_one in zip(digits.T, filled.T, strict=True):
-            numbers = np.where(has_one, numbers * 10 + digit, numbers)
-        return numbers
-    numbers = np.loadtxt([cells.tobytes().decode("ascii")], comments=None, ndmin=1)
-    if len(numbers) != len(cells) or not np.isfinite(numbers).all():
-        raise ValueError("A cell is not a finite number.")
-    return numbers
-
-
 def _whole(file: IO[bytes], most: int) -> bytes:
     """The file, unpacked, or nothing if it is damaged or larger than `most`."""
+    size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    content = file.read(most)
+    content = file.read(size) if size < most else b""
     if content.startswith(b"\x1f\x8b"):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(most)

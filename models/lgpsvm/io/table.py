@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
@@ -136,7 +135,7 @@ class Table:
             return
         first, count = int(inside.argmax()), int(inside.sum())
         row, column = int(texts.rows[first]), int(texts.columns[first])
-        cell, line = texts.cells[first].strip(), self.lines[row] if self.lines else row + 1
+        cell, line = texts.cells[first], self.lines[row] if self.lines else row + 1
         name = f" for {quote(row_names[row])}" if row_names else ""
         more = f" Cells like it: {count:,}." if count > 1 else ""
         if cell.casefold().startswith("undet"):
@@ -157,10 +156,10 @@ class Table:
 
     def _cells(self, numbers: Floats, texts: Ints, places: Ints) -> list[str]:
         if len(texts) == len(numbers):
-            return [self.texts.cells[text].strip() for text in texts.tolist()]
+            return list(map(self.texts.cells.__getitem__, texts.tolist()))
         written = dict(zip(places[texts].tolist(), texts.tolist(), strict=True))
         return [
-            self.texts.cells[written[place]].strip() if place in written else number_text(number)
+            self.texts.cells[written[place]] if place in written else number_text(number)
             for place, number in enumerate(numbers.tolist())
         ]
 
@@ -230,7 +229,7 @@ class TableBuilder:
                 return
         if len(cells) != width:
             cells = self._fitted(cells, line)
-        row = self.new_row(line)
+        row = self.new_rows([line])
         plain = cells.copy()
         for column in self.text_columns:
             plain[column] = "0"
@@ -243,36 +242,53 @@ class TableBuilder:
         self.numbers[row] = numbers
         self.text_columns = self._text_columns[kept:].tolist()
 
-    def add_parsed(self, numbers: Floats, texts: list[list[str]], lines: list[int]) -> None:
-        """Adds rows whose numbers are parsed, with each row's cells in the `text_columns`."""
-        first = self.rows
-        read: list[float] = []
-        for line, cells in zip(lines, texts, strict=True):
-            row, kept = self.new_row(line), len(self._texts)
-            read += map(self.read_cell, repeat(row), self.text_columns, cells)
-        numbers[:, self.text_columns] = np.reshape(read, (len(lines), -1))
+    def add_parsed(self, numbers: Floats, cells: list[str], lines: list[int]) -> None:
+        """Adds rows whose numbers are parsed. `cells` are their `text_columns`, row after row."""
+        first, columns = self.new_rows(lines), np.array(self.text_columns, np.intc)
+        distinct = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        places = np.fromiter(map(distinct.__getitem__, cells), np.intp).reshape(len(lines), -1)
+        parsed = list(map(self.style.parse, distinct))
+        spelled = np.array(list(map(str.strip, distinct)), object)
+        is_text = np.array([number is None for number in parsed])
+        is_word = is_text & [cell.casefold() not in MISSING_NUMBER for cell in spelled]
+        numbers[:, columns] = np.array(parsed, float)[places]
         self.numbers[first : self.rows] = numbers
-        self.text_columns = self._text_columns[kept:].tolist()
+        rows, at = np.nonzero(is_text[places] | np.isin(columns, list(self.verbatim)))
+        kept = places[rows, at]
+        self._keep(
+            (rows + first).tolist(),
+            columns[at].tolist(),
+            is_word[kept].tolist(),
+            spelled[kept].tolist(),
+        )
+        self.text_columns = columns[at[rows == len(lines) - 1]].tolist()
 
-    def new_row(self, line: int) -> int:
-        if self.rows == len(self.numbers):
-            raise DataError(f"Row {line:,} and others have too few cells for the header.")
-        self.lines.append(line)
-        self.rows += 1
-        return self.rows - 1
+    def new_rows(self, lines: list[int]) -> int:
+        """Makes room for the rows at these lines of the file, and returns the first."""
+        if self.rows + len(lines) > len(self.numbers):
+            raise DataError("Many rows have too few cells for the header.")
+        self.lines.extend(lines)
+        self.rows += len(lines)
+        return self.rows - len(lines)
 
     def read_cell(self, row: int, column: int, cell: str) -> float:
         """The cell's number, or NaN. Its text is kept if the number does not tell all."""
-        number = self.style.parse(cell)
+        number = self.style.parse(cell := cell.strip())
         if number is None or column in self.verbatim:
-            self._characters += len(cell)
-            if len(self._texts) == MOST_WORDS or self._characters > MOST_TEXT:
-                raise too_much_text()
-            self._text_rows.append(row)
-            self._text_columns.append(column)
-            self._is_word.append(number is None and cell.strip().casefold() not in MISSING_NUMBER)
-            self._texts.append(cell)
+            is_word = number is None and cell.casefold() not in MISSING_NUMBER
+            self._keep([row], [column], [is_word], [cell])
         return math.nan if number is None else number
+
+    def _keep(
+        self, rows: list[int], columns: list[int], are_words: list[bool], cells: list[str]
+    ) -> None:
+        self._characters += sum(map(len, cells))
+        if len(self._texts) + len(cells) > MOST_WORDS or self._characters > MOST_TEXT:
+            raise too_much_text()
+        self._text_rows.extend(rows)
+        self._text_columns.extend(columns)
+        self._is_word.extend(are_words)
+        self._texts += cells
 
     def finish(self, format: str) -> Table:
         texts = Texts(

@@ -203,7 +203,9 @@ def _places(table: Table, layout: Layout, genes: list[int]) -> Places | None:
         return None
     wanted = STRANDS if list(layout.measures) == STRANDS else [table.measure]
     columns = {measure: layout.measures[measure] for measure in wanted}
-    return Places(np.array(table.lines)[genes], len(table.header), layout.id_column, columns)
+    top, bottom = table.lines[genes[0]], table.lines[genes[-1]]
+    places = Places(top - 1, len(genes), len(table.header), layout.id_column, columns)
+    return places if bottom - top + 1 == len(genes) else None
 
 
 def _with_measure(matrix: Matrix, request: Request) -> Matrix:

@@ -96,12 +96,10 @@ class _Key:
     """The different names in some rows of a column, and each of those rows' place among them."""
 
     def __init__(self, cells: list[str], rows: Ints) -> None:
-        places: dict[str, int] = {}
-        self._rows = rows
-        self.places = np.array(
-            [places.setdefault(cells[row], len(places)) for row in rows.tolist()]
-        )
-        self.names = list(places)
+        used = list(map(cells.__getitem__, rows.tolist()))
+        self._rows, self.names = rows, list(dict.fromkeys(used))
+        places = {name: place for place, name in enumerate(self.names)}
+        self.places = np.fromiter(map(places.__getitem__, used), np.intp)
 
     def shared(self, cells: list[str]) -> list[str] | None:
         """The cell of each name, if all its rows that have one agree."""
@@ -120,14 +118,15 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
     genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
     genes.sort(key=lambda c: (c != ids.gene_column, c))
-    if not (samples and genes) and len(ids.cells) < 2:
-        return None
-    others = [c for c in headings if c not in (*samples, *genes, *ids.cells)]
+    words = np.bincount(table.texts.columns[table.texts.is_word], minlength=len(table.header))
+    texts = [c for c in headings if c in (*samples, *genes) or 2 * words[c] > len(table.numbers)]
+    others = [c for c in headings if c not in texts and c not in ids.cells]
     has_value = any(map(measure_kind, headings.values())) or len(others) == 1
     if samples and genes:
-        repeats = names.is_gene_id(headings[genes[0]]) and _crosses(table, samples[0], genes[0])
-        return (samples[0], genes[0]) if has_value or repeats else None
-    for pair in combinations(list(ids.cells)[:5] if has_value else [], 2):
+        pair = samples[0], genes[0]
+        is_long = has_value or (names.is_gene_id(headings[genes[0]]) and _crosses(table, *pair))
+        return pair if is_long else None
+    for pair in combinations(texts[:5] if has_value else [], 2):
         if _crosses(table, *pair):
             first, second = (_like_genes(ids, c, samples, genes, hints) for c in pair)
             if first == second:
@@ -152,7 +151,7 @@ def _like_genes(
     ids: IdColumns, column: int, samples: list[int], genes: list[int], hints: Hints
 ) -> tuple[int, ...]:
     """The signs that a column names genes and not samples, the surest first."""
-    cells = list(dict.fromkeys(ids.cells[column]))
+    cells = list(dict.fromkeys(ids.table.column(column)))
     return (
         hints.known.count(cells)[0] if hints.known else 0,
         (column in genes) - (column in samples),
@@ -165,7 +164,8 @@ def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, int]) ->
     """The rows that name a sample and a gene, less repeated headers, controls and omitted wells."""
     used = np.ones(len(table.numbers), bool)
     for column in keys:
-        used &= [cell not in ("", table.header[column]) for cell in table.column(column)]
+        unnamed = {"", table.header[column]}
+        used &= ~np.fromiter(map(unnamed.__contains__, table.column(column)), bool)
     for column, heading in headings.items():
         if unused := {cell for name, cell in _UNUSED_WELLS if name == names.squashed(heading)}:
             used &= [cell.casefold() not in unused for cell in table.column(column)]

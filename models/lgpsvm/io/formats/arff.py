@@ -46,7 +46,7 @@ def read_arff(lines: Lines, request: Request) -> Table:
             line = _WEIGHT.sub("", line)
         if line.startswith("{"):
             cells = words | _sparse_cells(line, lines.number, len(header))
-            row = builder.new_row(lines.number)
+            row = builder.new_rows([lines.number])
             builder.numbers[row] = blank
             for column in sorted(cells):
                 builder.numbers[row, column] = builder.read_cell(row, column, cells[column])

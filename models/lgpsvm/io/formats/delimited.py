@@ -103,6 +103,9 @@ def _add_block(
     if extra > 0:
         text = text.replace(mark * extra + "\n", "\n")
     for gap in gaps - {"NaN", "nan"}:
+        if gap[-1:].isalpha():  # a number that went on would be an error either way
+            text = text.replace(mark + gap, mark + _GAP)
+            continue
         for after in (mark, mark, "\n"):  # twice, since neighbouring gaps share a delimiter
             text = text.replace(mark + gap + after, mark + _GAP + after)
     swap = str.maketrans(".,", ",.") if decimal_comma else {}
@@ -128,14 +131,14 @@ def _add_block(
     # A row without any number may be blank or a remark, and an infinity needs its error.
     if len(parsed) != len(block) or np.isinf(numbers).any() or np.isnan(numbers).all(1).any():
         return False
-    cells = [list(row) for row in zip(*(parsed[str(at)].tolist() for at in texts), strict=True)]
-    for row, found in enumerate(cells):
-        if swap or _GAP in found or '"' in "".join(found):
-            written = dialect.split(block[row], lines, more=[])
-            if len(written) < width:
+    cells = np.column_stack([parsed[str(at)] for at in texts])
+    joined = "".join(cells.flat)
+    if swap or _GAP in joined or '"' in joined:  # some cells are no longer as they were written
+        for row, line in enumerate(block):
+            if len(written := dialect.split(line, lines, more=[])) < width:
                 return False
             cells[row] = [written[at] for at in texts]
-    builder.add_parsed(numbers, cells, places)
+    builder.add_parsed(numbers, cells.ravel().tolist(), places)
     return True
 
 

@@ -98,12 +98,12 @@ def qpcr_header(rows: list[Row]) -> int | None:
 def _two_rows(rows: list[Row], plain: list[int], top: int, width: int) -> Header | None:
     """A header of two rows in which names repeat, but no pair of them: samples over measures."""
     start = plain.index(top)
-    for at in range(max(start - 1, 0), min(start + 2, len(plain) - 2)):
+    for at in range(max(start - 1, 0), min(start + 1, len(plain) - 2)):
         upper, lower = (rows[p] + [""] * (width - len(rows[p])) for p in plain[at : at + 2])
         if len(upper) != len(lower) or len(set(upper[1:]) - {""}) < 2:
             continue
-        if names.is_sample_fact(lower[0]) and not names.is_id(lower[0]):
-            continue  # a row of classes
+        if any(names.is_sample_fact(row[0]) and not names.is_id(row[0]) for row in (upper, lower)):
+            continue  # a row of classes or batches
         if any(map(resembles_number, lower)) or (at < start and not _is_spread(upper, lower)):
             continue
         # A merged cell is written once, over the first of its columns.

@@ -86,8 +86,8 @@ class Dataset:
         }
         state.update(values=values, samples=list(map(clean_name, samples)), genes=genes)
         self._check_shape()
-        self._clean_samples()
         self._clean_genes(overwrite)
+        self._clean_samples()
 
     def __repr__(self) -> str:
         classes = f", {len(set(self.labels) - {''})} classes" if self.labels else ""
@@ -121,6 +121,13 @@ class Dataset:
         """A copy with `changes` that are clean already. `dataclasses.replace` cleans them."""
         return self.restore(changes.pop("values", self.values), vars(self) | changes)
 
+    def annotated(self, **changes: Any) -> Self:
+        """A copy with other labels, groups, batches or fields, cleaned as the constructor does."""
+        dataset = self.changed(**changes)
+        dataset._check_shape()
+        dataset._clean_samples()
+        return dataset
+
     def take(self, rows: Ints | Mask | Sequence[int]) -> Self:
         """Only the samples at `rows`, which are their numbers or a mask, with all their fields."""
         chosen = np.arange(len(self.samples))[rows].tolist()
@@ -129,14 +136,13 @@ class Dataset:
             for name in ("samples", *_PER_SAMPLE)
             if (cells := getattr(self, name)) is not None
         }
-        values = self.values[chosen]
-        missing = count_missing(values, names["samples"], self.genes)
-        return self.changed(
-            values=values,
-            fields={name: [cells[row] for row in chosen] for name, cells in self.fields.items()},
-            notes=without(self.notes, "missing") + _missing_note(missing),
-            **names,
-        )
+        fields = {name: [cells[row] for row in chosen] for name, cells in self.fields.items()}
+        return self.changed(values=self.values[chosen], fields=fields, **names).recounted()
+
+    def recounted(self) -> Self:
+        """With the note on missing values brought up to date."""
+        missing = count_missing(self.values, self.samples, self.genes)
+        return self.changed(notes=without(self.notes, "missing") + _missing_note(missing))
 
     def labelled(self) -> Self:
         """Without the samples that lack a label or all their values, which the notes then count."""
@@ -181,7 +187,7 @@ class Dataset:
             )
 
     def _clean_samples(self) -> None:
-        state, notes = vars(self), self.notes
+        state, notes = vars(self), without(self.notes, "missing")
         for name in _PER_SAMPLE:
             if state[name] is not None:
                 state[name] = clean_classes(state[name], name.capitalize(), notes)
@@ -190,12 +196,13 @@ class Dataset:
             if self.groups and self.labels:
                 notes.append(_BARCODES)
         if self.groups is not None:
-            pairs = zip(self.groups, self.labels or self.samples, strict=True)
+            pairs = zip(self.groups, self.labels or [""] * len(self.groups), strict=True)
             if lacking := sum(1 for group, label in pairs if label and not group):
                 text = f"Samples without a group, each taken as a group of its own: {lacking:,}."
                 notes.append(Note(text, "groups"))
             pairs = zip(self.groups, self.samples, strict=True)
             state["groups"] = [group or f"sample {name}" for group, name in pairs]
+        state["notes"] = notes + [note for note in self.notes if kind_of(note) == "missing"]
 
     def _clean_genes(self, overwrite: bool) -> None:
         state, given = vars(self), self.genes
@@ -233,9 +240,6 @@ def _missing_note(count: int) -> list[str]:
         return []
     values = "value is" if count == 1 else "values are"
     return [Note(f"{count:,} missing {values} imputed from the training samples.", "missing")]
-
-
-missing_note = _missing_note
 
 
 def _left_out_note(lack: str, samples: list[str]) -> list[str]:

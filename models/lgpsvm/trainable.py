@@ -6,7 +6,7 @@ from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.splits import groups_per_class
-from lgpsvm.limits import DEFAULT_LIMITS, Limits
+from lgpsvm.limits import DEFAULT_LIMITS, SMALL_CLASS_ADVICE, SMALLEST_CLASS, Limits
 from lgpsvm.options import TrainOptions
 
 
@@ -51,8 +51,7 @@ def _check_values(dataset: Dataset) -> None:
 
 
 def _check_class_sizes(cohort: Cohort, names: list[str], options: TrainOptions) -> None:
-    # One sample to test on, one to tune on and one to fit on.
-    needed = 2 if options.validation == "none" else 3
+    needed = SMALLEST_CLASS - (options.validation == "none")
     independent = groups_per_class(cohort.classes, cohort.groups, cohort.n_classes)
     small = np.flatnonzero(independent < needed)
     if not len(small):
@@ -62,5 +61,5 @@ def _check_class_sizes(cohort: Cohort, names: list[str], options: TrainOptions) 
         f"Too few samples in class {quote_some([names[c] for c in small])}: "
         f"validation={options.validation} needs {needed} in each class"
         f"{', counting near-identical samples or those of one group once' if grouped else ''}. "
-        f"Add samples, merge the class with another, or leave it out."
+        f"{SMALL_CLASS_ADVICE}"
     )

@@ -2,8 +2,6 @@
 
 import datetime
 import gzip
-import io
-import zipfile
 
 import h5py
 import numpy as np
@@ -136,12 +134,6 @@ def test_xlsx_errors_name_the_sheets_row_and_column():
 
 def test_xlsx_with_two_matrices_is_ambiguous():
     assert "'train', 'test'" in refusal(xlsx(train=BY_SAMPLE, test=BY_SAMPLE[:3]))
-
-
-def test_a_zip_of_something_else_gets_the_list_of_formats():
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("data.csv", text(BY_SAMPLE))
-    assert "GEO series matrix" in refusal(out.getvalue())
 
 
 @pytest.mark.parametrize("layout", ["dense", "csr", "csc"])

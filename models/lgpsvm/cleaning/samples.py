@@ -27,9 +27,14 @@ def clean_samples(samples: list[str] | None, count: int) -> list[str]:
     return cleaned
 
 
+def patient_in_barcode(sample: str) -> str:
+    """The patient that a TCGA barcode names, or "" for any other id."""
+    found = _TCGA_PATIENT.search(sample)
+    return "-".join(found.groups()).upper() if found else ""
+
+
 def patients_in_barcodes(samples: list[str]) -> list[str] | None:
     """Each sample's patient, if TCGA barcodes show that some samples share one."""
-    found = (_TCGA_PATIENT.search(sample) for sample in samples)
-    patients = ["-".join(match.groups()).upper() if match else "" for match in found]
+    patients = list(map(patient_in_barcode, samples))
     named = list(filter(None, patients))
     return patients if len(set(named)) < len(named) else None

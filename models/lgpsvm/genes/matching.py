@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -23,8 +24,6 @@ from lgpsvm.genes.respelling import (
     without_serials,
 )
 from lgpsvm.notes import Note, without
-
-__all__ = ["GeneIndex", "symbols_behind_date"]
 
 _BY_NAME = "name"
 
@@ -59,7 +58,8 @@ class GeneIndex:
 
     def __init__(self, model_genes: Sequence[str]) -> None:
         self.genes = model_genes
-        self._indexes: dict[str, dict[str, list[int]]] = {}
+        _indexes[id(model_genes)] = self
+        self._by_way: dict[str, dict[str, list[int]]] = {}
         self._last: tuple[list[str], Match] = [], Match()
 
     def align(self, dataset: Dataset) -> Floats:
@@ -158,15 +158,15 @@ class GeneIndex:
             _settle(match, names, choices[kind], human.KINDS[kind])
 
     def _index(self, way: str, keys: Callable[[str], list[str]]) -> dict[str, list[int]]:
-        if way not in self._indexes:
+        if way not in self._by_way:
             index = defaultdict(list)
             for gene, name in enumerate(self._spelled):
                 # A model's own 1-Mar could be either of two genes, and a transcript is no gene.
                 is_whole = symbols_behind_date(name) or is_transcript(name)
                 for key in [bare_id(name)] if is_whole else keys(name):
                     index[key].append(gene)
-            self._indexes[way] = dict(index)
-        return self._indexes[way]
+            self._by_way[way] = dict(index)
+        return self._by_way[way]
 
     @cached_property
     def _spelled(self) -> list[str]:
@@ -184,6 +184,14 @@ class GeneIndex:
             if identity and not is_transcript(self.genes[gene]):
                 places[identity[1]].append((identity[0], gene))
         return dict(places)
+
+
+_indexes: WeakValueDictionary[int, GeneIndex] = WeakValueDictionary()
+
+
+def index_for(genes: Sequence[str]) -> GeneIndex:
+    """The index that a model keeps of this very list, with what it has worked out, or a new one."""
+    return _indexes.get(id(genes)) or GeneIndex(genes if isinstance(genes, list) else [*genes])
 
 
 def _settle(

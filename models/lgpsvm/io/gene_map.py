@@ -1,0 +1,86 @@
+"""Reads the table that `gene_map` names: a file, a GEO platform, a data frame or a mapping."""
+
+import csv
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, dropwhile, takewhile
+from typing import IO, Any
+
+from lgpsvm.cleaning.objects import index_of, texts_of
+from lgpsvm.errors import DataError
+from lgpsvm.genes.mapping import GeneMap
+from lgpsvm.io.archives import DAMAGE, unpacked
+from lgpsvm.io.formats import read_table
+from lgpsvm.io.formats.request import Request
+from lgpsvm.io.formats.text import Lines
+from lgpsvm.io.memory import is_table
+from lgpsvm.io.size import MOST_WORDS, too_much_text
+from lgpsvm.io.source import errors_about, name_of, opened
+from lgpsvm.limits import Limits
+
+_BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"RDX", b"X\n\0\0")
+# A platform file has dozens of columns, some with pages of text. Only these can hold ids.
+_ID_HEADING = re.compile(r"id|symbol|name|gene|probe|transcript|entrez|ensembl|refseq|acc|tx", re.I)
+_PROSE_HEADING = re.compile(r"ontology|title|descr|sequence|^go\b|mrna.assign|swissprot", re.I)
+_FIRST_COLUMNS = 3
+
+
+def read_gene_map(given: Any, limits: Limits) -> GeneMap:
+    name = name_of(given, "gene_map")
+    with errors_about(name):
+        if isinstance(given, Mapping):
+            columns = [["", *texts_of(given.keys())], ["", *texts_of(given.values())]]
+        elif is_table(given) or hasattr(given, "iloc"):
+            columns = _of_frame(given.to_frame() if getattr(given, "ndim", 2) == 1 else given)
+        else:
+            with opened(given) as file:
+                columns = _of_file(file, Request(name, limits, for_labels=True))
+        if len(columns) < 2:
+            raise DataError("A gene map needs two columns: your ids, and the genes that they mean.")
+    # The first row stays among the cells, since a map need not have a header.
+    return GeneMap([cells[0].strip() for cells in columns], columns)
+
+
+def _of_frame(frame: Any) -> list[list[str]]:
+    columns = [[str(name), *texts_of(frame[name])] for name in frame.columns]
+    index = index_of(frame)
+    if index and index != list(map(str, range(len(index)))):
+        columns.insert(0, [str(frame.index.name or ""), *index])
+    return columns
+
+
+def _of_file(file: IO[bytes], request: Request) -> list[list[str]]:
+    try:
+        if unpacked(file).read(4).startswith(_BINARY):
+            table = read_table(file, request)
+            return [[name, *table.column(c)] for c, name in enumerate(table.header)]
+        return _of_text(Lines(unpacked(file), request.limits))
+    except (*DAMAGE, csv.Error) as error:
+        raise DataError("The file is damaged, cut short or not a table. Copy it again.") from error
+
+
+def _of_text(lines: Lines) -> list[list[str]]:
+    body: Iterator[str] = dropwhile(lambda line: line[:1] in "#!^", lines)
+    first = next(body, "")
+    delimiter = max("\t,; ", key=lambda mark: (mark in first, mark == "\t", mark != " "))
+    body = takewhile(lambda line: not line.startswith("!"), chain([first], body))
+    rows = (next(csv.reader([line], delimiter=delimiter), []) for line in body if line)
+    header, second = next(rows, []), next(rows, None)
+    if second and len(second) == len(header) + 1:  # R writes no heading over its row names
+        header.insert(0, "")
+    columns = {
+        place: [name]
+        for place, name in enumerate(header)
+        if place < _FIRST_COLUMNS or (_ID_HEADING.search(name) and not _PROSE_HEADING.search(name))
+    }
+    for count, row in enumerate(chain([second] if second else [], rows)):
+        if count * len(columns) > MOST_WORDS:
+            raise too_much_text()
+        for place, cells in columns.items():
+            cells.append(row[place] if place < len(row) else "")
+    return [cells for cells in columns.values() if not _numbers_rows(cells)]
+
+
+def _numbers_rows(cells: list[str]) -> bool:
+    """As write.csv and to_csv do, in a column without a heading."""
+    return not cells[0] and all(map(str.isdecimal, cells[1:])) and cells[1:2] in (["0"], ["1"])

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from lgpsvm import example_path, read_dataset
+from lgpsvm.io.read import inspect_dataset
 
 # The labels file and the label_column of each matrix that needs one.
 LABELS = {
@@ -94,3 +95,61 @@ def test_every_cohort_equals_what_numpy_reads(shared_data):
         assert np.array_equal(dataset.values.T, frame.groupby(level=0, sort=False).max()), path.name
         assert dataset.samples == cells[1:, 0].tolist()
         assert Counter(dataset.labels) == class_counts(row["class_counts"]), path.name
+
+
+def test_every_pipeline_file_with_a_shape_has_it(shared_pipelines):
+    for row in index(shared_pipelines):
+        if shape := re.fullmatch(r"(\d+)x(\d+)", row["true_shape"]):
+            found = inspect_dataset(shared_pipelines / row["file"])
+            assert (found.samples + found.unlabelled, found.genes) == tuple(
+                map(int, shape.groups())
+            ), row["file"]
+
+
+@pytest.mark.parametrize(("name", "shape"), [("SDS.txt", (1, 191)), ("BioMark.csv", (5, 4))])
+def test_public_qpcr_exports(name, shape, shared_pipelines):
+    assert read_dataset(shared_pipelines / f"qpcr_{name}").values.shape == shape
+
+
+@pytest.mark.parametrize(
+    ("data", "labels", "column", "sizes"),
+    [
+        ("nanostring_matrix.csv", "nanostring_samples.csv", "Sample_Diagnosis", [14, 14, 14]),
+        ("xena_entrez_subset.tsv", "xena_LUAD_clinicalMatrix", "Expression_Subtype", [61, 78, 87]),
+        (
+            "../files/cbio_data_expression_median.txt",
+            "cbio_data_clinical_patients.txt",
+            "OS_STATUS",
+            [63, 461],
+        ),
+    ],
+)
+def test_public_labels_join(data, labels, column, sizes, shared_pipelines):
+    dataset = read_dataset(shared_pipelines / data, shared_pipelines / labels, label_column=column)
+    assert sorted(Counter(dataset.labels).values()) == sizes
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("beadstudio-channels-as-samples/export.txt", (4, 30)),
+        ("entrez-column/counts.csv", (12, 30)),
+        ("geo-gsm-called-truncated/sample.txt", (1, 30)),
+        ("htseq-extra-attributes/sample.tsv", (1, 30)),
+        ("label-placeholder-as-class/matrix.tsv", (9, 30)),
+        ("nanostring-class-column-first/counts.csv", (12, 30)),
+        ("one-sample-quantifier/quant.sf", (1, 30)),
+        ("one-sample-quantifier/star.tab", (1, 30)),
+        ("qpcr-long-export/long.tsv", (12, 30)),
+        ("qpcr-long-export/results.csv", (4, 5)),
+        ("rcc-called-truncated/sample.RCC", (1, 30)),
+        ("sample-ids-cel-suffix/matrix.tsv", (12, 30)),
+        ("tall-tcga-entrez/matrix.tsv", (80, 6)),
+        ("tcga-patient-level-labels/matrix.tsv", (12, 30)),
+        ("two-measures-per-sample/table.tsv", (12, 30)),
+    ],
+)
+def test_the_reading_cases(name, shape, shared_cases):
+    labels = (shared_cases / name).with_name("labels.csv")
+    dataset = read_dataset(shared_cases / name, labels if labels.exists() else None)
+    assert dataset.values.shape == shape

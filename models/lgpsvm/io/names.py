@@ -203,6 +203,10 @@ def batch_rank(name: str) -> int | None:
     return next((rank for rank, form in enumerate(_BATCH_FORMS) if form.fullmatch(key)), None)
 
 
+def is_total(name: str) -> bool:
+    return squashed(name) in ("total", "totals", "sum", "grandtotal", "mean", "average")
+
+
 def is_count_summary(name: str) -> bool:
     """HTSeq and STAR list the reads they did not count among the genes."""
     return _COUNT_SUMMARY.fullmatch(name) is not None
@@ -213,9 +217,14 @@ def is_gene_name(name: str) -> bool:
     return is_id(name) or _GENE_NAME.fullmatch(squashed(name)) is not None
 
 
+def is_qpcr_target(name: str) -> bool:
+    """Whether this is a qPCR machine's heading for the genes."""
+    return _QPCR_TARGET.fullmatch(squashed(name)) is not None
+
+
 def is_target_id(name: str) -> bool:
-    """Whether this heads the genes in the long form, where qPCR has words of its own for them."""
-    return is_gene_id(name) or _QPCR_TARGET.fullmatch(squashed(name)) is not None
+    """Whether this heads the genes in the long form."""
+    return is_gene_id(name) or is_qpcr_target(name)
 
 
 def is_like_gene(name: str) -> bool:

@@ -102,7 +102,8 @@ def _detected_layout(ids: IdColumns, request: Request, hints: Hints) -> Layout:
     if by_sample:
         odd_genes = odd_columns
     elif taken.measures and measure_kind(table.measure) != PLAIN:
-        odd_genes = set()  # a quantifier lists nothing but genes
+        # A quantifier lists nothing but genes, though a spreadsheet may add their total.
+        odd_genes = {n for n in down.lines[-3:] if names.is_total(titles[n])}
     else:
         odd_genes = about_samples(down, hints)
     genes = {line: gene_axis.names[line] for line in gene_axis.lines if line not in odd_genes}

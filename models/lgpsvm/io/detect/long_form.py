@@ -44,7 +44,8 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     if not (keys := _key_columns(ids, headings, hints)):
         return None
     rows = _used_rows(table, headings, keys)
-    samples, genes = (_Key(table.column(column), rows) for column in keys)
+    *named, genes = (_Key(table.column(column), rows) for column in keys)
+    samples = named[0] if named else _Key([request.sample] * len(table.numbers), rows)
     if not samples.names or 2 * len(samples.names) > len(rows):
         return None
     check_matrix(len(samples.names), len(genes.names), request.limits)
@@ -111,13 +112,16 @@ class _Key:
         return found if any(found) else None
 
 
-def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tuple[int, int] | None:
+def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tuple[int, ...] | None:
     """The columns of samples and of genes, known by their headings or by how they cross."""
     table = ids.table
     samples = [c for c, heading in headings.items() if names.is_sample_or_patient_id(heading)]
     samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
     genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
     genes.sort(key=lambda c: (c != ids.gene_column, c))
+    targets = [column for column in genes if names.is_qpcr_target(headings[column])]
+    if targets and not samples and CYCLES in map(measure_kind, headings.values()):
+        return (targets[0],)  # the wells of one sample
     words = np.bincount(table.texts.columns[table.texts.is_word], minlength=len(table.header))
     texts = [c for c in headings if c in (*samples, *genes) or 2 * words[c] > len(table.numbers)]
     others = [c for c in headings if c not in texts and c not in ids.cells]
@@ -160,7 +164,7 @@ def _like_genes(
     )
 
 
-def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, int]) -> Ints:
+def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, ...]) -> Ints:
     """The rows that name a sample and a gene, less repeated headers, controls and omitted wells."""
     used = np.ones(len(table.numbers), bool)
     for column in keys:

@@ -76,7 +76,7 @@ def _is_one_sample(table: Table, axis: Axis, lines: list[int], parts: Parts) -> 
     if not any(map(measure_kind, headings)) or len(set(headings)) < len(headings):
         return False
     measures = [n for n in lines if _is_known(axis.names[n])]
-    unknown = [line for line in lines if line not in measures and line not in parts]
+    unknown = set(lines) - {*measures, *parts, *axis.text_lines}
     samples = {sample for sample, measure in parts.values() if measure_kind(measure)}
     return len(unknown) < len(measures) >= len(samples)
 

@@ -60,7 +60,7 @@ def read_body(
         line = next(lines, None)
         if line is None:
             return builder
-        if end and line.lstrip('"').startswith(end):
+        if end and line.lstrip('" ').startswith(end):
             lines.put_back(line)
             return builder
         number = lines.number

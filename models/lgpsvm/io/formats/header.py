@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from lgpsvm.errors import DataError, quote
+from lgpsvm.errors import DataError, quote_some
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
 from lgpsvm.io.formats.request import Request, unknown_format
@@ -90,7 +90,9 @@ def qpcr_header(rows: list[Row]) -> int | None:
     for place, row in enumerate(rows):
         if any(map(resembles_number, row[3:6])):  # the values have begun
             return None
-        if is_long_form(row) and CYCLES in map(measure_kind, row):
+        if (is_long_form(row) or any(map(names.is_qpcr_target, row[:100]))) and CYCLES in map(
+            measure_kind, row[:100]
+        ):
             return place
     return None
 
@@ -152,6 +154,14 @@ def _is_above_header(row: Row, under: Row) -> bool:
 
 def _is_data(row: Row, below: list[Row]) -> bool:
     """Whether the first row is values, as opposed to genes or samples that are named by number."""
+    first = below[0][0]
+    like_genes = [names.is_like_gene(cell) for cell in (first, *row[:2])]
+    if like_genes == [True, True, False] and names.shape(row[0]) == names.shape(first):
+        return True
+    if names.is_count_summary(row[0]) or (
+        names.is_count_summary(first) and len(set(row)) == 2 < len(row)
+    ):
+        return True
     if (
         not row[0]
         or len(row) != len(below[0])
@@ -162,7 +172,7 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     numbers = [cell for cell, under in pairs if resembles_number(under) and not is_missing(cell)]
     if not numbers or not all(map(resembles_number, numbers)) or names.is_id(row[0]):
         return False
-    if names.is_count_summary(row[0]) or not all(map(str.isdigit, numbers)):
+    if not all(map(str.isdigit, numbers)):
         return True
     if not all(under.isdigit() for cell, under in pairs if resembles_number(under)):
         return False  # whole numbers above decimals
@@ -182,14 +192,16 @@ def _uncommented(row: Row, width: int) -> Row | None:
 
 def _stand_in(row: Row, below: list[Row]) -> Row:
     """HTSeq and STAR write one sample without a header."""
-    if names.is_count_summary(row[0]) and len(row) == 4 and all(map(str.isdigit, row[1:])):
+    width = max(len(row), len(below[0]))
+    numbers = [resembles_number(cell) for cell in below[0][1:]]
+    if names.is_count_summary(row[0]) and numbers == [True] * len(STRANDS):
         return ["gene", *STRANDS]
-    if not any(map(resembles_number, row[1:-1])):
-        are_counts = all(under[-1].isdigit() for under in below if len(under) == len(row))
-        attributes = [f"column {number}" for number in range(2, len(row))]
+    if not any(numbers[:-1]) and not any(map(resembles_number, row[1 : width - 1])):
+        are_counts = all(under[-1].isdigit() for under in below if len(under) == width)
+        attributes = [f"column {number}" for number in range(2, width)]
         return ["gene", *attributes, "counts" if are_counts else PLAIN]
     raise DataError(
-        f"The first row, which starts {quote(row[0])}, {quote(row[1])}, holds values. "
+        f"The first row, which starts {quote_some(row[:2])}, holds values. "
         f"Add a header that names the samples or the genes."
     )
 

@@ -12,7 +12,9 @@ MISSING_NUMBER = MISSING | {"-", "--", "---", ".", "none", "missing", "\u2013", 
 
 USUAL_GAPS = frozenset({*MISSING, *map(str.upper, MISSING), "NaN"})
 _SAMPLED = 4000
-_LIKE_NUMBER = re.compile(r"[<>~\u2264\u2265]? ?[-+]?(\d[\d.,' ]*(e[-+]?\d+)?%?|inf(inity)?)", re.I)
+_LIKE_NUMBER = re.compile(
+    r"[<>~\u2264\u2265]? ?[-+]?(\d[\d.,'\s]*(e[-+]?\d+)?%?|inf(inity)?)", re.I
+)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ '\u00a0\u202f\u2019]\d{3})+([.,]\d*)?")

@@ -115,7 +115,7 @@ def columns_table(
         builder.numbers[:, numeric] = numbers
     cells = {column: texts_of(texts[column]) for column in sorted(texts)}
     for row in range(rows):
-        builder.new_row(row + 1)
+        builder.new_rows([row + 1])
         for column, own in cells.items():
             builder.numbers[row, column] = builder.read_cell(row, column, own[row])
     return builder.finish(format)

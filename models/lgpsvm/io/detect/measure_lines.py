@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
 from lgpsvm.io.detect.annotation import Axis
@@ -86,8 +88,8 @@ def _one_sample(table: Table, axis: Axis, lines: list[int], request: Request) ->
     if not offered:
         return SampleLines(dict.fromkeys(lines[:1], request.sample), set())  # its words are errors
     if list(offered) == STRANDS:
-        genes = [not names.is_count_summary(name) for name in axis.other_names]
-        totals = [float(axis.values(line)[genes].sum()) for line in offered.values()]
+        genes = [not (names.is_count_summary(n) or names.is_total(n)) for n in axis.other_names]
+        totals = [float(np.nansum(axis.values(line)[genes])) for line in offered.values()]
         table.measure = choose_strand(totals, request, table.notes)
     elif len(offered) == 1 and measure_kind(only := next(iter(offered))) == PLAIN:
         table.measure = only  # this says nothing, so any measure may be declared for it

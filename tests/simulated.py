@@ -1,7 +1,5 @@
 """Small simulated cohorts with known markers."""
 
-from dataclasses import replace
-
 import numpy as np
 
 import lgpsvm
@@ -28,12 +26,7 @@ def cohort(sizes=(14, 12, 10), genes=200, effect=3.0, seed=0):
 
 
 def rows(dataset, chosen):
-    return replace(
-        dataset,
-        values=dataset.values[chosen],
-        samples=np.array(dataset.samples)[chosen].tolist(),
-        labels=np.array(dataset.labels)[chosen].tolist(),
-    )
+    return dataset.take(chosen)
 
 
 def train(dataset, **options):

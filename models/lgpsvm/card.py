@@ -38,6 +38,8 @@ class ModelCard:
     checksum: str
     """Of the training data."""
     versions: dict[str, str]
+    normalisation: str
+    """What is done to each sample's values, in words."""
     result: TrainingResult
     overview: Overview | None
     """None for a shareable or an adapted model."""
@@ -49,11 +51,6 @@ class ModelCard:
     """Classes x genes: each gene's pull toward a class, negative where it is lower there."""
     adaptation: Adaptation | None = None
     is_shareable: bool = False
-
-    @property
-    def normalisation(self) -> str:
-        """What is done to each sample's values, in words."""
-        raise NotImplementedError
 
     @cached_property
     def identity(self) -> str:

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lgpsvm.arrays import Floats
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.pipeline import Calls
-from lgpsvm.fitting.recipes import Tuner
+from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import Kernel, Recipe, TrainOptions
+from lgpsvm.predict.classifier import Calls
 from lgpsvm.threads import single_threaded_blas, thread_count
 
 _NUMBERS = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
@@ -25,7 +25,8 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     The parameters are `lgpsvm.train`'s options, with `random_state` as the seed. NaN is a missing
     value. `predict` always names a class; `lgpsvm.Model` is what withholds doubtful calls.
-    After `fit`, `search_` holds the swarm's progress and the parameters it chose.
+    After `fit`, `search_` holds the swarm's progress and the parameters it chose, and `genes_`
+    the columns that `max_genes` kept.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         iterations: int | None = None,
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = None,
+        max_genes: int | None = None,
     ) -> None:
         self.recipe = recipe
         self.kernel = kernel
@@ -43,6 +45,7 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.iterations = iterations
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.max_genes = max_genes
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` names each sample's patient; a patient's samples stay in one inner fold."""
@@ -51,6 +54,7 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             kernel=self.kernel,
             particles=self.particles,
             iterations=self.iterations,
+            max_genes=self.max_genes,
         )
         values, labels = validate_data(self, X, y, **_NUMBERS)
         check_classification_targets(labels)
@@ -65,8 +69,8 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with single_threaded_blas():
             cohort, rng = Cohort.of(values, classes, patients), np.random.default_rng(seed)
             tuner = Tuner(cohort, np.arange(len(values)), options, rng, thread_count(self.n_jobs))
-            fit = tuner.fit()[0]
-        self.pipeline_, self.search_ = fit.pipeline, fit.search
+            fit = tuner.fit()
+        self.classifier_, self.search_, self.genes_ = fit.classifier, fit.search, fit.genes
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -78,9 +82,15 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Under equal class priors."""
         return np.asarray(self._classify(X).probabilities)
 
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Higher for a likelier class. With two classes, one column that favours the second."""
+        scores = self._classify(X).scores
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
     def _classify(self, X: ArrayLike) -> Calls:
         check_is_fitted(self)
-        return self.pipeline_.classify(validate_data(self, X, reset=False, **_NUMBERS))
+        values = validate_data(self, X, reset=False, **_NUMBERS)
+        return self.classifier_.classify(values if self.genes_ is None else values[:, self.genes_])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

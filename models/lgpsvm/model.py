@@ -1,98 +1,113 @@
 """A trained model: what it knows, and what can be asked of it."""
 
 import os
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pydantic import PrivateAttr
 
-from lgpsvm import bundle
-from lgpsvm.arrays import Floats, doubles
+from lgpsvm.arrays import Floats, Mask, doubles
+from lgpsvm.bundle import container
 from lgpsvm.card import ModelCard
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError
-from lgpsvm.fitting.pipeline import Pipeline
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.options import PredictOptions
-from lgpsvm.predict.novelty import Novelty
-from lgpsvm.predict.screen import Screen
-from lgpsvm.preprocess.normalise import DESCRIPTIONS
+from lgpsvm.predict.checks import Verdicts, percentile
+from lgpsvm.predict.classifier import Classifier
+from lgpsvm.predict.explain import ClassRanges, Explainer
 from lgpsvm.results.estimates import Evaluation
-from lgpsvm.results.prediction import Prediction
+from lgpsvm.results.prediction import Explanation, Prediction, Predictions
 from lgpsvm.threads import in_parallel, thread_count
 from lgpsvm.validation.external import Called, evaluate
-from lgpsvm.validation.recognition import fingerprints
+from lgpsvm.validation.recognition import Signatures, recognise_format1
+
+
+class ModelEvaluation(Evaluation):
+    """An `Evaluation` that knows its model, and so can draw its report."""
+
+    _card: ModelCard = PrivateAttr()
+
+    def report(self) -> str:
+        """A self-contained HTML page."""
+        from lgpsvm.report.evaluation import render_evaluation  # matplotlib is slow to import
+
+        return render_evaluation(self._card, self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Evaluation) and vars(self) == vars(other)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model(ModelCard):
-    """The fields, here and in the classes they hold, are the bundle's format."""
+    """What `lgpsvm.train` and `lgpsvm.load_model` return. It never changes."""
 
-    repeated_genes: str
-    fingerprints: list[str]
-    pipeline: Pipeline
-    screen: Screen
-    novelty: Novelty
-
-    def __post_init__(self) -> None:
-        # Compiled code checks no bounds, so a bundle's arrays have to fit together.
-        pipeline, n_genes, n_classes = self.pipeline, len(self.genes), len(self.classes)
-        n_components = pipeline.svm.support.shape[1]
-        shapes = [
-            (pipeline.normaliser.profile, (n_genes,)),
-            (pipeline.projection.centre, (n_genes,)),
-            (pipeline.projection.scale, (n_genes,)),
-            (pipeline.projection.shares, (n_genes,)),
-            (pipeline.projection.loadings, (n_components, n_genes)),
-            (pipeline.svm.starts, (n_classes + 1,)),
-            (self.screen.reference.profiles, (n_classes + 1, n_genes)),
-            (self.novelty.centres, (n_classes, n_components)),
-        ]
-        if any(array.shape != shape for array, shape in shapes):
-            raise ValueError("the model's arrays do not fit together")
+    classifier: Classifier
+    ranges: ClassRanges | None = None
+    """For explanations, where the SVM's values are not rank scores."""
+    signatures: Signatures | None = None
+    fingerprints: list[str] = field(default_factory=list)
+    """How it knows its training samples: by their signatures or, in format 1, their hashes."""
 
     def __repr__(self) -> str:
         return f"<lgpsvm.Model: {len(self.classes)} classes, {len(self.genes):,} genes>"
 
     @property
-    def normalisation(self) -> str:
-        return DESCRIPTIONS[self.pipeline.normaliser.kind]
-
-    @property
     def nbytes(self) -> int:
         """About how much memory the model holds."""
-        svm = self.pipeline.svm
-        per_gene = (self.pipeline.projection.loadings, self.screen.reference.profiles)
-        arrays = (*per_gene, svm.support, svm.coefficients)
-        per_sample = 1000 + 100 * len(self.classes)
-        names = 300 * len(self.genes) + per_sample * self.dataset.samples
-        return sum(array.nbytes for array in arrays) + names
+        pipeline, n_classes = self.classifier.pipeline, len(self.classes)
+        per_gene, per_sample = 500 + 40 * n_classes, 1300 + 100 * n_classes
+        arrays = [pipeline.projection.loadings, pipeline.svm.support] if pipeline else []
+        rest = per_gene * len(self.genes) + per_sample * self.dataset.samples
+        return sum(array.nbytes for array in arrays) + rest
 
-    def predict(self, dataset: Dataset, min_probability: float | None = None) -> list[Prediction]:
-        """One prediction for each sample, in order. Genes are matched by name."""
+    def predict(
+        self, dataset: Any, min_probability: float | None = None, explain: bool = False
+    ) -> Predictions:
+        """One prediction for each sample, in order. Genes are matched by name.
+
+        Args:
+            dataset: A `Dataset`, a data frame or an AnnData object.
+            min_probability: Also withhold calls whose probability is lower than this.
+            explain: List the genes for and against each call, and its checks.
+        """
         if min_probability is not None:
             PredictOptions.checked(min_probability=min_probability)
-            if self.pipeline.calibration is None:
+            if not self.classifier.has_probabilities:
                 raise DataError(
                     "min_probability needs probabilities, and recipe paper has none. "
                     "Leave it out, or train with recipe auto."
                 )
+        explainer = self._explainer() if explain else None
+        dataset = self._read(dataset)
         values = doubles(self._gene_index.align(dataset))
-        batches = self.pipeline.batches(len(values))
+        batches = list(self.classifier.batches(len(values)))
         parts = in_parallel(
-            lambda batch: self._predict(dataset.samples[batch], values[batch], min_probability),
+            lambda rows: self._predict(
+                dataset.samples[rows], values[rows], min_probability, explainer
+            ),
             batches,
             thread_count(None) if len(batches) > 1 else 1,
         )
-        return [prediction for part in parts for prediction in part]
+        return Predictions(prediction for part in parts for prediction in part)
 
-    def evaluate(self, dataset: Dataset) -> Evaluation:
-        """Metrics on a labelled cohort that the model has not seen."""
-        dataset, own = dataset.labelled(), set(self.fingerprints)
-        aligned = replace(dataset, values=self._gene_index.align(dataset), genes=self.genes)
-        seen = np.array([each in own for each in fingerprints(aligned.values)])
-        return evaluate(dataset, Called(self.classes, self.predict(aligned), seen))
+    def evaluate(self, dataset: Any, against: "Model | None" = None) -> ModelEvaluation:
+        """Metrics on a labelled cohort that the model has not seen.
+
+        Args:
+            dataset: A `Dataset`, a data frame or an AnnData object, with labels.
+            against: Another model to compare this one with, sample by sample.
+        """
+        dataset = self._gene_index.noted(self._read(dataset).labelled())
+        found = evaluate(
+            dataset, self._called(dataset), against._called(dataset) if against else None
+        )
+        evaluation = ModelEvaluation.model_construct(**vars(found))
+        evaluation._card = self
+        return evaluation
 
     def report(self) -> str:
         """A self-contained HTML page."""
@@ -101,50 +116,94 @@ class Model(ModelCard):
         return render_report(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        bundle.write(self, Path(path))
+        """Writes a bundle, which `lgpsvm.load_model` opens. It holds the training samples' ids."""
+        container.write(self, Path(path))
 
     @cached_property
     def _gene_index(self) -> GeneIndex:
         return GeneIndex(self.genes)
 
+    def _read(self, data: Any) -> Dataset:
+        if isinstance(data, Dataset):
+            return data
+        from lgpsvm.io.read import as_dataset  # a single prediction never needs the reader
+
+        return as_dataset(data, known_genes=self.genes, preferred_measure=self.measure)
+
+    def _require_format_2(self, purpose: str) -> None:
+        if not self.classifier.can_travel:
+            raise DataError(
+                f"This model is of format 1, which never stored what is needed to {purpose}. "
+                f"Train it again."
+            )
+
+    def _explainer(self) -> Explainer:
+        self._require_format_2("explain a call")
+        return Explainer(self.classifier, self.ranges, self.genes, self.classes, self.symbols)
+
     def _predict(
-        self, samples: list[str], values: Floats, min_probability: float | None
+        self, samples: list[str], values: Floats, least: float | None, explainer: Explainer | None
     ) -> list[Prediction]:
-        normalised = self.pipeline.normaliser.apply(values)
-        projected = self.pipeline.projection.apply(normalised)
-        calls, novelty = self.pipeline.call(*projected), self.novelty.of(*projected)
-
-        def recall(row: int, factor: float) -> int:
-            return int(self.pipeline.classify(values[[row]] * factor).classes[0])
-
-        predictions = []
-        for row, traits in enumerate(
-            self.screen.reference.traits(values, normalised, calls.classes)
-        ):
-            call, chances = int(calls.classes[row]), calls.by_class(self.classes, row)
-            top = self.classes[call]
-            probability = chances[top] if chances else None
-            objection = self.screen.objection(traits, call, probability, partial(recall, row))
-            reasons = [objection] if objection else []
-            if chances and chances[top] < (min_probability or 0):
+        calls, readings = self.classifier.examine(values)
+        verdicts, predictions = Verdicts(self.classifier, self.genes, values, readings), []
+        for row, call in enumerate(calls.classes.tolist()):
+            top, chances = self.classes[call], calls.by_class(self.classes, row)
+            reasons = verdicts.reasons(row) if calls.withheld[row] else []
+            if chances and chances[top] < (least or 0):
                 reasons.append(
-                    f"The top class has probability {chances[top]:.3f}, "
-                    f"below min_probability ({min_probability:g})."
+                    f"The top class has probability {chances[top]:.3f}, below min_probability "
+                    f"({least:g}). Lower that to get the call."
                 )
+            explanation = None
+            if explainer:
+                rival = next(int(c) for c in np.argsort(-calls.scores[row]) if c != call)
+                sides = explainer.evidence(values[row], call, rival, readings.trust[row] >= 0.5)
+                explanation = Explanation(
+                    runner_up=self.classes[rival],
+                    genes_for=sides[0],
+                    genes_against=sides[1],
+                    checks=verdicts.checks(row),
+                )
+            strangeness = readings.strangeness[row] if self.classifier.can_travel else None
             predictions.append(
                 Prediction(
                     sample=samples[row],
                     label=None if reasons else top,
                     top_class=top,
                     probabilities=chances,
-                    gene_coverage=traits.coverage,
-                    novelty=novelty[row],
+                    gene_coverage=readings.coverage[row],
+                    novelty=readings.novelty[row],
+                    novelty_percentile=None if strangeness is None else percentile(strangeness),
                     reasons=reasons,
+                    explanation=explanation,
                 )
             )
         return predictions
 
+    def _called(self, dataset: Dataset) -> Called:
+        aligned, classifier = self._gene_index.aligned(dataset), self.classifier
+        votes = None if classifier.has_probabilities else classifier.classify(aligned.values).scores
+        seen = self._was_trained_on(aligned)
+        return Called(
+            self.classes, self.predict(aligned), seen, votes, self.identity, self.options.name
+        )
+
+    def _was_trained_on(self, aligned: Dataset) -> Mask:
+        values, pipeline = doubles(aligned.values), self.classifier.pipeline
+        if self.signatures:
+            return self.signatures.recognise(values)
+        if pipeline and self.fingerprints:
+            plane = pipeline.embed(pipeline.normaliser.apply(values)).scores[:, :2]
+            return recognise_format1(
+                values, aligned.samples, self.fingerprints, self.overview, plane
+            )
+        return np.zeros(len(values), bool)
+
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Opens a bundle. No code in the file is run."""
-    return bundle.read(Model, Path(path))
+    """Opens a bundle of any released format. No code in the file is run.
+
+    Args:
+        path: A file that `Model.save`, `lgpsvm train` or the service wrote.
+    """
+    return Model(**container.read(Path(path)))

@@ -7,27 +7,31 @@ from typing import Any
 import numba
 import numpy as np
 
-from lgpsvm.dataset import REPEATED_GENES, Dataset
+from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.drivers import contributions, driving_genes, overview
-from lgpsvm.fitting.recipes import Fit
+from lgpsvm.fitting.drivers import driving_genes, overview, signed_weights
+from lgpsvm.fitting.fit import Fit
+from lgpsvm.fitting.trial import ODD_REASONS
+from lgpsvm.genes.symbols import gene_symbols
+from lgpsvm.io.read import as_dataset
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
 from lgpsvm.model import Model
 from lgpsvm.options import TrainOptions
-from lgpsvm.predict.novelty import Novelty
-from lgpsvm.predict.screen import Screen
+from lgpsvm.predict.explain import ClassRanges
+from lgpsvm.preprocess.normalise import DESCRIPTIONS
 from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.fit import OddSample
+from lgpsvm.signatures import takes_options
 from lgpsvm.threads import single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
 from lgpsvm.validation.nested import fit_and_validate
-from lgpsvm.validation.recognition import fingerprints
+from lgpsvm.validation.recognition import Signatures
 from lgpsvm.version import __version__
 
-__all__ = ["check_trainable", "train", "warm_up"]
 
-
+@takes_options(TrainOptions)
 def train(
-    dataset: Dataset,
+    dataset: Any,
     *,
     n_jobs: int | None = None,
     progress: Callable[[str, float], None] | None = None,
@@ -36,16 +40,21 @@ def train(
 ) -> Model:
     """Validates the procedure on held-out samples, and fits the model on all of them.
 
-    `options` are the fields of `TrainOptions`. `progress(stage, fraction)` may raise to stop.
-    `n_jobs` is the number of threads, and never changes the result.
+    Args:
+        dataset: A `Dataset`, a data frame or an AnnData object, with labels. A list of them is
+            several cohorts, each of which may have its own genes and scale.
+        n_jobs: The number of threads. It never changes the result.
+        progress: Called with the stage and the fraction done. It may raise to stop the job.
+        limits: How large the data may be.
     """
-    settings, dataset = TrainOptions.checked(**options), dataset.labelled()
+    settings = TrainOptions.checked(**options)
+    dataset = as_dataset(dataset, limits=limits).labelled()
     with single_threaded_blas():
         cohort, names = check_trainable(dataset, settings, limits)
-        fit, result = fit_and_validate(
+        fit, estimates = fit_and_validate(
             dataset, cohort, names, settings, thread_count(n_jobs), progress
         )
-        return _assemble(dataset, cohort, names, settings, fit, result)
+        return _assemble(dataset, cohort, names, settings, fit, estimates)
 
 
 def _assemble(
@@ -56,41 +65,46 @@ def _assemble(
     fit: Fit,
     estimates: dict[str, Any],
 ) -> Model:
-    pipeline, kind = fit.pipeline, fit.pipeline.normaliser.kind
-    normalised, stats = cohort.normalised(kind), cohort.stats(kind, np.arange(len(cohort.classes)))
-    shares = contributions(pipeline, stats)
-    influence = shares.sum(axis=0) if shares.any() else np.ones(len(dataset.genes))
+    genes = list(dataset.genes) if fit.genes is None else [dataset.genes[g] for g in fit.genes]
+    view, shares, symbols = fit.view, fit.classifier.influence, gene_symbols(dataset)
     sets, sizes = np.unique(cohort.copies, return_counts=True)
     result = TrainingResult(
         duplicates=[
             [dataset.samples[row] for row in np.flatnonzero(cohort.copies == number)]
             for number in sets[sizes > 1]
         ],
-        driving_genes=driving_genes(shares, stats, dataset.genes, names),
+        driving_genes=driving_genes(shares, view.stats, genes, names),
         search=fit.search,
+        odd_samples=[
+            OddSample(sample=dataset.samples[row], reason=ODD_REASONS[why])
+            for row, why in fit.odd.items()
+        ],
         **estimates,
     )
+    ranges = ClassRanges(view.stats.means.astype(np.float32), view.stats.within.astype(np.float32))
     return Model(
-        genes=list(dataset.genes),
+        genes=genes,
         classes=names,
         options=options,
         dataset=dataset.summary(),
         source=dataset.source,
         grouped=dataset.groups is not None,
         checksum=dataset.checksum(),
-        repeated_genes=REPEATED_GENES,
         versions={
             "lgpsvm": __version__,
             "python": platform.python_version(),
             "numpy": np.__version__,
             "numba": numba.__version__,
         },
+        normalisation=DESCRIPTIONS[view.kind],
         result=result,
-        fingerprints=fingerprints(cohort.values),
-        overview=overview(dataset, normalised, fit, stats, shares),
-        pipeline=pipeline,
-        screen=Screen.fit(cohort, kind, influence / influence.sum()),
-        novelty=Novelty.fit(fit.scores, fit.norms, cohort.classes, cohort.n_classes),
+        overview=overview(dataset, genes, view, fit.components, shares),
+        symbols={gene: symbols[gene] for gene in genes if gene in symbols} if symbols else {},
+        measure=dataset.measure,
+        gene_weights=signed_weights(shares, view.stats),
+        classifier=fit.classifier,
+        ranges=None if view.kind == "ranks" else ranges,
+        signatures=Signatures.of(view.cohort.values),
     )
 
 
@@ -98,8 +112,5 @@ def warm_up() -> None:
     """Compiles, or loads from numba's cache, everything that training and prediction call."""
     values = np.random.default_rng(0).lognormal(size=(9, 120))
     names = [str(number) for number in range(120)]
-    # Ranks, logs, and values as given under both recipes: each has its own mix of precisions.
-    cases = [values, values[:, :12], np.log(values[:, :12]), values]
-    for recipe, case in zip(["auto"] * 3 + ["paper"], cases, strict=True):
-        dataset = Dataset(case, names[:9], names[: case.shape[1]], labels=list("abc" * 3))
-        train(dataset, recipe=recipe, particles=2, iterations=2, n_jobs=1).predict(dataset)
+    dataset = Dataset(values, names[:9], names, labels=list("abc" * 3))
+    train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from lgpsvm.fitting.calibration import Calibration
+from lgpsvm.predict.calibration import Calibration
 
 
 def test_it_recovers_true_probabilities_from_biased_decisions_and_uneven_classes():

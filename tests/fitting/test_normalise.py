@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import gumbel_r, rankdata
 from tests import simulated
 
-from lgpsvm.preprocess.normalise import Normaliser, candidates, normalise
+from lgpsvm.preprocess.normalise import Normaliser, is_unlogged, normalise
 
 
 @pytest.mark.parametrize("step, offset", [(1, 0), (-0.1, -0.0), (1e-15, 1), (1e-15, -1)])
@@ -15,9 +15,10 @@ def test_rank_scores_are_gumbel_quantiles_and_ties_share_their_mean(step, offset
         np.testing.assert_allclose(scores, [untied[row == v].mean() for v in row], atol=1e-6)
 
 
-@pytest.mark.parametrize("kind", ["ranks", "depth_log"])
+@pytest.mark.parametrize("kind", ["ranks", "depth_log", "centred"])
 def test_dropping_the_lowly_expressed_genes_does_not_move_the_rest(kind):
     values = simulated.cohort().values
+    values = np.log2(values) if kind == "centred" else values
     whole = normalise(values, kind)
     normaliser = Normaliser(kind, whole.mean(axis=0, dtype=np.float64))
     low = values.mean(axis=0) < np.median(values)
@@ -26,17 +27,18 @@ def test_dropping_the_lowly_expressed_genes_does_not_move_the_rest(kind):
     assert np.abs(partial - whole)[:, ~low].mean() < 0.05
 
 
-def test_raw_values_are_told_from_logged_ones():
-    raw, rows = simulated.cohort().values, np.arange(36)
-    assert candidates(raw, rows) == candidates(raw - 50, rows) == ["ranks", "depth_log"]
-    assert candidates(np.log2(raw), rows) == candidates(np.log2(raw) - 7, rows) == ["ranks", "none"]
-    assert candidates(raw[:, :60], rows) == ["depth_log"]
-    assert candidates(raw[:, :9], rows) == ["log"]
+@pytest.mark.parametrize("genes", [3, 9, 60, 200])
+def test_raw_values_are_told_from_logged_ones_whatever_one_sample_is(genes):
+    raw = simulated.cohort().values[:, -genes:]
+    logged = np.log2(raw)
+    assert is_unlogged(raw) and not is_unlogged(logged) and not is_unlogged(logged - 7)
+    assert is_unlogged(np.vstack([logged[:1], raw]))
+    assert not is_unlogged(np.vstack([raw[:1], logged]))
 
 
-def test_the_inner_folds_give_up_ranks_when_the_signal_is_in_a_samples_level():
+def test_ranks_are_given_up_when_the_signal_is_in_a_samples_level():
     dataset = simulated.cohort((15, 15), effect=0)
     dataset.values[:] = np.log2(dataset.values) + np.repeat([0, 0.5], 15)[:, None]
     model = simulated.train(dataset)
-    assert model.pipeline.normaliser.kind == "none"
+    assert model.classifier.pipeline.normaliser.kind == "none"
     assert model.result.metrics.balanced_accuracy.value == 1

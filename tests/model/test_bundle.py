@@ -10,7 +10,7 @@ import pytest
 from tests import simulated
 
 import lgpsvm
-from lgpsvm import bundle
+from lgpsvm.bundle import container
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 
@@ -31,7 +31,7 @@ def test_a_saved_model_comes_back_whole(model, path):
     assert loaded.predict(fresh) == model.predict(fresh)
     assert (loaded.result, loaded.options) == (model.result, model.options)
     assert loaded.checksum == simulated.cohort().checksum()
-    assert joblib.load(path)["version"] == 1
+    assert joblib.load(path)["version"] == 2
 
 
 @pytest.mark.parametrize("name", ["auto", "paper"])
@@ -59,8 +59,8 @@ def test_loading_runs_no_code(tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(path):
-    joblib.dump({**joblib.load(path), "version": 2}, path)
-    with pytest.raises(lgpsvm.BundleError, match=r"'model\.joblib' has format 2.*Upgrade"):
+    joblib.dump({**joblib.load(path), "version": 3}, path)
+    with pytest.raises(lgpsvm.BundleError, match=r"'model\.joblib' has format 3.*Upgrade"):
         lgpsvm.load_model(path)
 
 
@@ -68,7 +68,9 @@ def test_arrays_that_do_not_fit_are_refused_despite_a_right_checksum(path):
     content = joblib.load(path)
     fields = json.loads(content["model"])
     text = json.dumps({**fields, "genes": fields["genes"] * 2})
-    joblib.dump({**content, "model": text, "sha256": bundle._digest(text, content["arrays"])}, path)
+    joblib.dump(
+        {**content, "model": text, "sha256": container._digest(text, content["arrays"])}, path
+    )
     with pytest.raises(lgpsvm.BundleError):
         lgpsvm.load_model(path)
 

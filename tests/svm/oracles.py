@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
+from lgpsvm.svm.machine import held_out_decisions
 from lgpsvm.svm.search import Fold
 from lgpsvm.svm.space import Space
 
@@ -73,4 +74,13 @@ def splits(scores, classes, count=3):
 
 
 def folds(scores, classes, count=3):
-    return [Fold(*split, classes.max() + 1) for split in splits(scores, classes, count)]
+    return [Fold.of_scores(*split, classes.max() + 1) for split in splits(scores, classes, count)]
+
+
+def fresh(problem):
+    """A copy, since solving uses a problem up."""
+    return problem._replace(dots=problem.dots.copy())
+
+
+def decide(fold, parameters):
+    return held_out_decisions(fresh(fold.problem), parameters, len(fold.test_classes))

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from tests.svm import oracles
 
+from lgpsvm.predict.pipeline import toward_unit
 from lgpsvm.svm import compiled
-from lgpsvm.svm.layout import Problem, Workspace
-from lgpsvm.svm.machine import Svm, solve, vote
+from lgpsvm.svm.machine import Svm, held_out_decisions, solve, vote
 from lgpsvm.svm.search import Fold
 from lgpsvm.svm.space import Parameters
+from lgpsvm.svm.workspace import pose, pose_mix, workspace
 
 
 def assert_optimal(p, scores, problem, coefficients, biases):
@@ -30,7 +31,7 @@ def assert_optimal(p, scores, problem, coefficients, biases):
 def overlapping(n, dimensions, n_classes):
     scores, classes = oracles.blobs(n, dimensions, n_classes, apart=0.3)
     scores, classes = 0.3 * scores[classes.argsort()], np.sort(classes)
-    return scores, Problem.pose(scores, classes, scores[:0], n_classes, None)
+    return scores, pose(scores, classes, n_classes)
 
 
 @pytest.mark.parametrize("shape", [(60, 1, 2), (150, 3, 3), (600, 10, 2)])
@@ -38,14 +39,14 @@ def overlapping(n, dimensions, n_classes):
 def test_it_converges_where_classes_overlap_in_few_dimensions(kernel, shape):
     scores, problem = overlapping(*shape)
     for p in oracles.draw(kernel, 15):
-        coefficients, biases, _ = solve(problem, p)
+        coefficients, biases, _ = solve(oracles.fresh(problem), p)
         assert_optimal(p, scores, problem, coefficients, biases)
 
 
 @pytest.mark.parametrize("kernel", oracles.KERNELS)
 def test_a_long_chain_of_warm_starts_stays_optimal(kernel):
     scores, problem = overlapping(45, 12, 3)
-    work, coefficients = Workspace.fitting([problem]), np.zeros((1, 2, 45))
+    work, coefficients = workspace([problem]), np.zeros((1, 2, 45))
     for p in oracles.draw(kernel, 300):
         kind = compiled.KERNELS.index(kernel)
         biases, _ = compiled.fit(problem, kind, p.row()[None], work, coefficients)
@@ -67,10 +68,21 @@ def test_a_samples_decisions_are_the_same_in_any_batch(kernel):
 def test_a_fold_decides_as_a_fitted_machine_does(kernel):
     scores, classes = oracles.blobs(50, 40)
     train, test, weights = scores[:31], scores[20:], np.array([1, 2, 0.5])
-    fold = Fold(train, classes[:31], test, classes[20:], 3, weights)
     for p in oracles.draw(kernel, 20):
         expected = Svm.fit(train, classes[:31], 3, p, weights).decide(test)
-        np.testing.assert_allclose(fold.decide(p), expected, atol=5e-3)
+        problem = pose(np.vstack([train, test]), classes[:31], 3, weights)
+        np.testing.assert_allclose(held_out_decisions(problem, p, 30), expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+def test_mixing_two_gram_matrices_is_the_same_as_weighting_their_genes(share):
+    scores, classes = oracles.blobs(50, 40)
+    parts, p = np.split(scores / 4, 2, axis=1), Parameters(marker_share=share)
+    problem = pose_mix(np.stack([part @ part.T for part in parts]), classes[:31], 3, None)
+    mixed = np.hstack([parts[0] * (1 - share) ** 0.5, parts[1] * share**0.5])
+    drawn = toward_unit(mixed, (mixed**2).sum(axis=1))
+    expected = Svm.fit(drawn[:31], classes[:31], 3, p).decide(drawn[31:])
+    np.testing.assert_allclose(held_out_decisions(problem, p, 19), expected, atol=5e-3)
 
 
 @pytest.mark.parametrize("kernel", oracles.KERNELS)
@@ -122,7 +134,7 @@ def test_arrays_that_do_not_fit_never_reach_the_compiled_code():
         (lambda: Svm.fit(scores, classes[1:], 3, Parameters()), "classes"),
         (lambda: Svm.fit(scores, classes, 3, Parameters(), [1, 0, 1]), "weights"),
         (lambda: Svm.fit(scores * np.nan, classes, 3, Parameters()), "finite"),
-        (lambda: Fold(scores, classes, scores, classes + 1, 3), "classes"),
+        (lambda: Fold.of_scores(scores, classes, scores, classes + 1, 3), "classes"),
         (lambda: svm.decide(scores[:, 1:]), "8 scores"),
         (lambda: vote(svm.decide(scores), 4), "each pair"),
         (lambda: replace(svm, starts=svm.starts + 1), "fit together"),

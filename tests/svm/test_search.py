@@ -9,7 +9,7 @@ from lgpsvm.svm import warm
 from lgpsvm.svm.machine import vote
 from lgpsvm.svm.search import Fold, search
 from lgpsvm.svm.space import Parameters, Space
-from lgpsvm.svm.swarm import fly
+from lgpsvm.svm.swarm import optimise
 
 FITNESSES = ["accuracy", "smooth"]
 
@@ -39,13 +39,15 @@ def test_pruning_and_warm_starts_leave_the_swarms_path_as_it_is(kernel):
     folds, space = oracles.folds(*oracles.blobs(50, 30, apart=0.3)), Space(kernel)
 
     def accuracy(p):
-        return np.mean([np.mean(vote(f.decide(p), 3) == f.test_classes) for f in folds]).round(12)
+        return np.mean(
+            [np.mean(vote(oracles.decide(f, p), 3) == f.test_classes) for f in folds]
+        ).round(12)
 
     def score(positions, _):
         return np.array([accuracy(space.parameters(position)) for position in positions])
 
     rng = np.random.default_rng(0)
-    best, history = fly(score, space.dimensions, particles=12, iterations=6, rng=rng)
+    best, history = optimise(score, space.dimensions, particles=12, iterations=6, rng=rng)
     assert run(folds, kernel) == (space.parameters(best), history)
 
 
@@ -82,7 +84,7 @@ def test_folds_may_lack_classes_test_samples_or_components(fitness, dimensions):
     scores, classes = oracles.blobs(30, dimensions)
     some, none = classes != 1, classes < 0
     folds = [
-        Fold(scores[train], classes[train], scores[test], classes[test], 4)
+        Fold.of_scores(scores[train], classes[train], scores[test], classes[test], 4)
         for train, test in [(some, ~some), (~some, some), (~none, some), (~none, none)]
     ]
     _, history = run(folds, fitness=fitness)

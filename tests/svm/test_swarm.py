@@ -3,7 +3,11 @@ import pytest
 from tests.svm import oracles
 
 from lgpsvm.svm.space import COLUMNS, Parameters, Space
-from lgpsvm.svm.swarm import SPEED_LIMIT, fly
+from lgpsvm.svm.swarm import SPEED_LIMIT, optimise
+
+
+def searched(space, parameters):
+    return {name: getattr(parameters, name) for name in space.names}
 
 
 def flown(fitness, **options):
@@ -14,7 +18,7 @@ def flown(fitness, **options):
         return fitness(positions)
 
     rng = np.random.default_rng(0)
-    return *fly(score, 3, particles=30, iterations=50, rng=rng, **options), np.array(visited)
+    return *optimise(score, 3, particles=30, iterations=50, rng=rng, **options), np.array(visited)
 
 
 def test_the_swarm_finds_a_peak_within_the_cube_and_the_speed_limit():
@@ -60,13 +64,13 @@ def test_parameters_lead_back_to_their_position(kernel):
     space = Space(kernel)
     for p in oracles.draw(kernel, 30):
         again = space.parameters(space.position(p))
-        assert again.searched() == pytest.approx(p.searched(), rel=1e-9)
+        assert searched(space, again) == pytest.approx(searched(space, p), rel=1e-9)
 
 
 def test_a_range_may_be_a_single_value_and_a_start_may_lie_outside():
     space = Space("polynomial", log2_c=(0, 2), delta=(1, 1), degree=(3, 3))
     p = space.parameters(space.position(Parameters("polynomial", C=100, eta=0.5, delta=4)))
-    assert p.searched() == pytest.approx({"C": 4, "eta": 0.5, "delta": 1, "degree": 3})
+    assert searched(space, p) == pytest.approx({"C": 4, "eta": 0.5, "delta": 1, "degree": 3})
 
 
 @pytest.mark.parametrize(

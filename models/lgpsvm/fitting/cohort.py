@@ -1,15 +1,36 @@
 """The training data as the method sees it."""
 
 import threading
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints, doubles
 from lgpsvm.fitting.duplicates import connect, duplicate_links, same_key_links
 from lgpsvm.preprocess.normalise import Kind, normalise
+from lgpsvm.preprocess.pca import gram_matrix, scaled_blocks
 from lgpsvm.preprocess.weights import GeneStats
+
+_TRIAL_GENES = 1000
+
+Shared = TypeVar("Shared")
+
+
+class _Memo:
+    """Work that no label and no split affects, done once by whichever thread asks first."""
+
+    def __init__(self) -> None:
+        self._done: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def get(self, key: Hashable, work: Callable[[], Shared]) -> Shared:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._done:
+                self._done[key] = work()
+        done: Shared = self._done[key]
+        return done
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +45,7 @@ class Cohort:
     """Samples that share a number stay in one fold: copies, and samples of one patient."""
     batches: Ints
     """Each sample's batch or study, numbered from 0. All 0 where none is named."""
-    _normalised: dict[Kind, Floats] = field(default_factory=dict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _memo: _Memo = field(default_factory=_Memo)
 
     @classmethod
     def of(
@@ -43,12 +63,63 @@ class Cohort:
         batch = np.unique(batches or [""] * len(values), return_inverse=True)[1]
         return cls(values, classes, int(classes.max()) + 1, copies, groups, batch)
 
+    def relabelled(self, classes: Ints) -> Self:
+        """The same samples in other classes, sharing the work that labels do not affect."""
+        return replace(self, classes=classes)
+
+    def of_genes(self, genes: Ints) -> Self:
+        """The same samples, as if no other gene had been measured."""
+        return replace(self, values=self.values.take(genes, axis=1), _memo=_Memo())
+
     def normalised(self, kind: Kind) -> Floats:
         """Each row depends on that sample alone, so all folds can share one matrix."""
-        with self._lock:
-            if kind not in self._normalised:
-                self._normalised[kind] = normalise(self.values, kind)
-            return self._normalised[kind]
+        return self._memo.get(kind, lambda: _singles(normalise(self.values, kind)))
 
     def stats(self, kind: Kind, rows: Ints) -> GeneStats:
         return GeneStats.of(self.normalised(kind), rows, self.classes, self.n_classes)
+
+    @property
+    def missing(self) -> Ints:
+        """How many values each sample lacks."""
+        return self._memo.get(
+            "missing", lambda: np.array([np.count_nonzero(row != row) for row in self.values])
+        )
+
+    def gram(self, kind: Kind) -> Floats:
+        """The samples' dot products, about a point that `centred_gram` takes out again.
+
+        A missing value counts as that point, so this is exact only where none is missing.
+        """
+
+        def work() -> Floats:
+            values = self.normalised(kind)
+            # Near the samples, or single precision would lose their differences.
+            some = np.sort(values[:: len(values) // 5 + 1], axis=0)
+            origin, rows = np.nan_to_num(some[len(some) // 2]), np.arange(len(values))
+            spread = float(np.median(np.nan_to_num(some[-1] - some[0]))) or 1.0
+            blocks = scaled_blocks(values, rows, origin, np.full(len(origin), 1 / spread))
+            return gram_matrix(blocks) * np.float32(spread**2)
+
+        return self._memo.get(("gram", kind), work)
+
+    @property
+    def trial(self) -> Self:
+        """An even spread of the genes: enough to compare samples and normalisations quickly."""
+        n_genes = self.values.shape[1]
+        if n_genes <= _TRIAL_GENES:
+            return self
+        genes = np.linspace(0, n_genes - 1, _TRIAL_GENES).astype(np.int64)
+        return self._memo.get("trial", lambda: self.of_genes(genes)).relabelled(self.classes)
+
+
+def centred_gram(gram: Floats, n_train: int) -> Floats:
+    """The dot products about the mean of the first `n_train` samples. Overwrites `gram`."""
+    toward_mean = gram[:, :n_train].mean(axis=1)
+    toward_mean -= toward_mean[:n_train].mean() / 2
+    gram -= toward_mean
+    gram -= toward_mean[:, None]
+    return gram
+
+
+def _singles(values: Floats) -> Floats:
+    return np.ascontiguousarray(values, np.float32)

@@ -5,8 +5,10 @@ import numpy as np
 from lgpsvm.arrays import Floats
 from lgpsvm.card import Overview
 from lgpsvm.dataset import Dataset
-from lgpsvm.fitting.pipeline import Pipeline
-from lgpsvm.fitting.recipes import Fit
+from lgpsvm.fitting.view import View
+from lgpsvm.predict.explain import largest
+from lgpsvm.predict.pipeline import Pipeline
+from lgpsvm.preprocess.pca import Components
 from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.results.fit import DrivingGene
 
@@ -20,7 +22,7 @@ def contributions(pipeline: Pipeline, stats: GeneStats) -> Floats:
     That is the gene's weight in the support vectors' pull toward the class, times the class's
     difference in that gene. It is exact for a linear kernel, and the linear part of any other.
     """
-    svm, n_classes = pipeline.svm, pipeline.n_classes
+    svm, n_classes = pipeline.svm, len(stats.contrasts)
     pull = np.zeros((n_classes, svm.support.shape[1]))
     for own in range(n_classes):
         vectors = slice(svm.starts[own], svm.starts[own + 1])
@@ -28,10 +30,17 @@ def contributions(pipeline: Pipeline, stats: GeneStats) -> Floats:
         pull[own] += toward_own.sum(axis=0)
         pull[np.arange(n_classes) != own] -= toward_own
     projection = pipeline.projection
-    weights = pull.astype(projection.loadings.dtype) @ projection.loadings
-    shares = np.maximum(weights * projection.scale * stats.contrasts, 0)
+    shares = np.maximum(projection.in_genes(pull) * stats.contrasts, 0)
+    shares[~shares.any(axis=1)] = projection.scale > 0  # a class that nothing separates
     normalised: Floats = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
-    return normalised
+    return normalised.astype(np.float32)
+
+
+def signed_weights(shares: Floats, stats: GeneStats) -> Floats:
+    """The strongest gene of a class has 1, or -1 if it is lower there than in the others."""
+    weights = shares / np.maximum(shares.max(axis=1, keepdims=True), 1e-30)
+    signed: Floats = (np.sign(stats.contrasts) * weights + 0.0).astype(np.float32)
+    return signed
 
 
 def driving_genes(
@@ -42,30 +51,28 @@ def driving_genes(
             DrivingGene(
                 gene=genes[gene],
                 direction="up" if contrast[gene] > 0 else "down",
-                weight=share[gene] / share.max(),
+                weight=float(share[gene] / share.max()),
             )
-            for gene in _largest(share, _GENES_PER_CLASS)
+            for gene in largest(share, _GENES_PER_CLASS)
         ]
         for name, share, contrast in zip(classes, shares, stats.contrasts, strict=True)
     }
 
 
 def overview(
-    dataset: Dataset, normalised: Floats, fit: Fit, stats: GeneStats, shares: Floats
+    dataset: Dataset, genes: list[str], view: View, pca: Components, shares: Floats
 ) -> Overview:
-    scores = fit.scores
+    """Of the rows that the model was fitted on."""
+    scores, stats, rows = pca.scores, view.stats, view.train.tolist()
     plane = np.pad(scores[:, :2], ((0, 0), (0, 2 - scores[:, :2].shape[1])))
-    explained = (plane**2).sum(axis=0) / max(fit.norms.sum(), 1e-300)
+    explained = (plane**2).sum(axis=0) / max(pca.norms.sum(), 1e-300)
     each = max(1, _HEAT_MAP_GENES // len(shares))
     # Genes that are up in a class come first, so that the map shows blocks on its diagonal.
     marks = np.where(stats.contrasts > 0, shares, shares * 1e-9)
-    shown = list(dict.fromkeys(gene for row in marks for gene in _largest(row, each)))
+    shown = list(dict.fromkeys(gene for row in marks for gene in largest(row, each)))
     spread = np.sqrt(np.maximum(stats.variance[shown], 1e-300))
-    heat = np.nan_to_num((normalised[:, shown] - stats.mean[shown]) / spread).T
-    genes, labels = [dataset.genes[gene] for gene in shown], list(dataset.labels or [])
-    return Overview(list(dataset.samples), labels, plane, explained, genes, heat.astype(np.float32))
-
-
-def _largest(shares: Floats, count: int) -> list[int]:
-    top = np.argpartition(-shares, min(count, len(shares) - 1))[:count]
-    return [int(gene) for gene in top[np.lexsort((top, -shares[top]))] if shares[gene] > 0]
+    heat = np.nan_to_num((view.values[np.ix_(rows, shown)] - stats.mean[shown]) / spread).T
+    samples = [dataset.samples[row] for row in rows]
+    labels = [(dataset.labels or [])[row] for row in rows]
+    names = [genes[gene] for gene in shown]
+    return Overview(samples, labels, plane, explained, names, heat.astype(np.float32))

@@ -1,151 +1,195 @@
-"""The two recipes: how a pipeline is chosen and tuned on a set of training rows."""
+"""The two recipes. Each says how genes are scaled, what PCA keeps and where the swarm looks."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.fitting.calibration import Calibration
+from lgpsvm.fitting import trial
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.pipeline import Pipeline, Steps
-from lgpsvm.fitting.splits import Split, k_folds
+from lgpsvm.fitting.splits import Split, thinned
+from lgpsvm.fitting.view import View
 from lgpsvm.options import Kernel, TrainOptions
-from lgpsvm.preprocess.normalise import Kind, candidates
-from lgpsvm.results.fit import Search
-from lgpsvm.svm.search import Fold, search
+from lgpsvm.predict.calibration import Calibration
+from lgpsvm.predict.pipeline import toward_unit
+from lgpsvm.preprocess import pca
+from lgpsvm.preprocess.normalise import Kind
+from lgpsvm.preprocess.pca import Components, Projection
+from lgpsvm.preprocess.weights import inverse
+from lgpsvm.svm.search import Fold
 from lgpsvm.svm.space import Parameters, Space
-from lgpsvm.threads import in_parallel
-
-_PAPER_ITERATIONS = 50
-# Recipe auto's scores have unit norm, so one small region suits every cohort. A wider search only
-# fits the inner folds' noise.
-_AUTO_PARTICLES, _AUTO_ITERATIONS, _AUTO_PATIENCE = 12, 8, 2
-_ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 1600, 50
-_PREPARING = 0.5  # the share of recipe auto's work that comes before the search
+from lgpsvm.svm.workspace import pose_mix
 
 
-class Fit(NamedTuple):
-    pipeline: Pipeline
-    search: Search
-    scores: Floats
-    norms: Floats
-    """The training rows, as the pipeline's projection gives them."""
+class Steps(Protocol):
+    """What a recipe decides."""
+
+    @property
+    def space(self) -> Space: ...
+
+    @property
+    def start(self) -> Parameters:
+        """A sound guess, for fits that cannot wait for a search."""
+
+    def swarm(self, held_out: int) -> dict[str, Any]:
+        """The settings of `svm.search.search`, for a search that tests so many samples."""
+
+    def screen(self, cohort: Cohort, rows: Ints) -> tuple[Kind, dict[int, str]]:
+        """How to normalise, and the rows to keep out of the fit with their reasons."""
+
+    def view(self, cohort: Cohort, kind: Kind, train: Ints, test: Ints | None = None) -> View: ...
+
+    def enough(self, splits: list[Split], classes: Ints) -> list[Split]:
+        """The inner folds to use."""
+
+    def search_fold(self, view: View) -> Fold: ...
+
+    def components(self, view: View, parameters: Parameters) -> Components: ...
+
+    def projection(self, view: View, parameters: Parameters, found: Components) -> Projection: ...
+
+    def svm_input(self, view: View, found: Components) -> tuple[Floats, Floats | None]:
+        """The scores as the SVM takes them, and the classes' weights."""
+
+    def calibrate(self, decisions: Floats, classes: Ints, n_classes: int) -> Calibration | None: ...
+
+
+def steps_for(options: TrainOptions) -> Steps:
+    if options.recipe == "paper":
+        return Paper(options.kernel)
+    # A panel's genes are all markers already.
+    return Auto(options.kernel, marker_share=0.1 if options.max_genes else 0.4)
+
+
+_MOST_COMPONENTS = 200  # beyond one for each class; later ones cost time and hold only noise
+_ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 300, 20
+_SEARCH_ROWS = 400
+# What a move across a parameter's whole range has to gain, in samples called right. Without a
+# price, a search on few samples follows their noise.
+_PRICE, _PRICE_OF_MARKERS = 0.5, 8.0
 
 
 @dataclass(frozen=True)
-class Tuner:
-    """Sees only `rows` of the cohort."""
-
-    cohort: Cohort
-    rows: Ints
-    options: TrainOptions
-    rng: np.random.Generator
-    threads: int = 1
-    progress: Callable[[float], None] = lambda share: None
-
-    def fit(self, with_linear: bool = False) -> list[Fit]:
-        """The model and, if asked, the same steps tuned with a linear kernel as its baseline."""
-        cohort, recipe = self.cohort, self.options.recipe
-        splits = k_folds(self.rows, cohort.classes, cohort.groups, self.rng)
-        if recipe == "auto":
-            splits = _enough(splits, cohort.classes[self.rows])
-        splits = splits or [(self.rows, self.rows)]  # one sample a class leaves nothing to hold out
-        kinds: list[Kind] = candidates(cohort.values, self.rows) if recipe == "auto" else ["none"]
-        choices = [Steps(cohort, recipe, kind) for kind in kinds]
-        steps, folds = self._choose(choices, splits)
-
-        kernels = [self.options.kernel]
-        if with_linear and kernels != ["linear"]:
-            kernels.append("linear")
-        found = [self._search(folds, kernel) for kernel in kernels]
-        tuned = [
-            (best, _calibrate(folds, best)[0] if recipe == "auto" else None) for best, _ in found
-        ]
-        pca = steps.pca(self.rows, self.rows[:0])
-        return [
-            Fit(pipeline, trace, pca.scores, pca.norms)
-            for pipeline, (_, trace) in zip(steps.pipelines(pca, tuned), found, strict=True)
-        ]
-
-    def _choose(self, choices: list[Steps], splits: list[Split]) -> tuple[Steps, list[Fold]]:
-        """The first normalisation, unless the inner folds clearly favour the second."""
-        tasks = [(steps, split) for steps in choices for split in splits]
-
-        def prepare(number: int) -> Fold:
-            self.progress(self._preparing * number / len(tasks))
-            steps, split = tasks[number]
-            return steps.fold(split)
-
-        folds = in_parallel(prepare, range(len(tasks)), self.threads)
-        preferred, other = folds[: len(splits)], folds[len(splits) :]
-        if other and _clearly_better(other, preferred, _auto_start(self.options.kernel)):
-            return choices[1], other
-        return choices[0], preferred
+class Auto:
+    kernel: Kernel
+    marker_share: float
 
     @property
-    def _preparing(self) -> float:
-        return _PREPARING if self.options.recipe == "auto" else 0.05
+    def space(self) -> Space:
+        """Scores have unit norm, so one small region suits every cohort."""
+        kernel = {"log2_gamma": (-2, 1.5), "log2_eta": (-1, 0), "delta": (0.5, 1), "degree": (2, 3)}
+        return Space(self.kernel, log2_c=(0, 3), marker_share=(0, 1), **kernel)  # type: ignore[arg-type]
 
-    def _search(self, folds: list[Fold], kernel: Kernel) -> tuple[Parameters, Search]:
-        auto, is_baseline = self.options.recipe == "auto", kernel != self.options.kernel
-        space = _auto_space(kernel) if auto else Space(kernel)
-        particles = min(_AUTO_PARTICLES, 4 * space.dimensions) if auto else space.particles
-        iterations = _AUTO_ITERATIONS if auto else _PAPER_ITERATIONS
-        if not is_baseline:
-            particles = self.options.particles or particles
-            iterations = self.options.iterations or iterations
-        best, fitness = search(
-            folds,
-            space,
-            fitness="smooth" if auto else "accuracy",
-            particles=particles,
-            iterations=iterations,
-            rng=self.rng,
-            threads=self.threads,
-            start=_auto_start(kernel) if auto else None,
-            patience=_AUTO_PATIENCE if auto else None,
-            progress=lambda share: self.progress(
-                self._preparing + (0.95 - self._preparing) * share
-            ),
-        )
-        return best, Search(particles=particles, fitness=fitness, parameters=best.searched())
+    @property
+    def start(self) -> Parameters:
+        return Parameters(self.kernel, 2, 0.4, 0.4, 0.2, 0.5, marker_share=self.marker_share)
+
+    def swarm(self, held_out: int) -> dict[str, Any]:
+        prices = np.append(np.full(self.space.dimensions - 1, _PRICE), _PRICE_OF_MARKERS)
+        sizes = {"particles": 8, "iterations": 5, "patience": 1}
+        return sizes | {"fitness": "smooth", "start": self.start, "caution": prices / held_out}
+
+    def screen(self, cohort: Cohort, rows: Ints) -> tuple[Kind, dict[int, str]]:
+        kinds = trial.kinds(cohort, rows)
+        odd = trial.odd_rows(cohort, rows, kinds)
+        return trial.best_kind(cohort, np.setdiff1d(rows, list(odd)), kinds), odd
+
+    def view(self, cohort: Cohort, kind: Kind, train: Ints, test: Ints | None = None) -> View:
+        return View.of(cohort, kind, train, test)
+
+    def enough(self, splits: list[Split], classes: Ints) -> list[Split]:
+        """A large cohort tunes as well on fewer folds."""
+        rarest = np.unique(classes, return_counts=True)[1].min()
+        share = max(_ENOUGH_HELD_OUT / len(classes), _ENOUGH_OF_A_CLASS / rarest)
+        return splits[: math.ceil(share * len(splits))]
+
+    def search_fold(self, view: View) -> Fold:
+        """PCA keeps every component of so few samples, and so leaves dot products as they are."""
+        cohort = view.cohort
+        most = max(_SEARCH_ROWS, 10 * cohort.n_classes)
+        if len(view.train) > most:
+            train, test = (thinned(rows, cohort.classes, most) for rows in (view.train, view.test))
+            view = View.of(cohort, view.kind, train, test)
+        problem = pose_mix(view.grams, view.classes, cohort.n_classes, view.class_weights)
+        return Fold(problem, cohort.classes[view.test], np.empty((0, 0)))
+
+    def components(self, view: View, parameters: Parameters) -> Components:
+        n, share = len(view.train), parameters.marker_share
+        most = _MOST_COMPONENTS + view.cohort.n_classes
+        if view.values.shape[1] < n:
+            values = pca.scaled(view.values[view.rows], view.stats.mean, view.scale(share))
+            return pca.from_genes(values, n, 1.0, most)
+        even, marked = view.grams
+        gram = even + np.float32(share) * (marked - even)
+        if n <= most and len(view.test):
+            return pca.every_component(gram, n)
+        return pca.from_gram(gram, n, 1.0, most)
+
+    def projection(self, view: View, parameters: Parameters, found: Components) -> Projection:
+        scale, stats = view.scale(parameters.marker_share), view.stats
+        return Projection.of(found, view.values, view.train, stats.mean, scale, stats.variance)
+
+    def svm_input(self, view: View, found: Components) -> tuple[Floats, Floats | None]:
+        return toward_unit(found.scores, found.norms), view.class_weights
+
+    def calibrate(self, decisions: Floats, classes: Ints, n_classes: int) -> Calibration | None:
+        return Calibration.fit(decisions, classes, n_classes)
 
 
-def _enough(splits: list[Split], classes: Ints) -> list[Split]:
-    """A large cohort tunes as well on fewer folds, and each fold takes samples squared to hold."""
-    rarest = np.unique(classes, return_counts=True)[1].min()
-    share = max(_ENOUGH_HELD_OUT / len(classes), _ENOUGH_OF_A_CLASS / rarest)
-    return splits[: math.ceil(share * len(splits))]
+@dataclass(frozen=True)
+class Paper:
+    """Segera, Mbuthia and Nyete (2019): min-max scaling, 95% of the variance, and a wide search."""
+
+    kernel: Kernel
+
+    @property
+    def space(self) -> Space:
+        return Space(self.kernel)
+
+    @property
+    def start(self) -> Parameters:
+        return Parameters(self.kernel, gamma=2**-6, eta=2**-6)
+
+    def swarm(self, held_out: int) -> dict[str, Any]:
+        return {"particles": self.space.particles, "iterations": 50, "fitness": "accuracy"}
+
+    def screen(self, cohort: Cohort, rows: Ints) -> tuple[Kind, dict[int, str]]:
+        return "none", trial.odd_rows(cohort, rows, ["none"])
+
+    def view(self, cohort: Cohort, kind: Kind, train: Ints, test: Ints | None = None) -> View:
+        return View.of(replace(cohort, batches=0 * cohort.batches), kind, train, test)
+
+    def enough(self, splits: list[Split], classes: Ints) -> list[Split]:
+        return splits
+
+    def search_fold(self, view: View) -> Fold:
+        scores, n, cohort = self.components(view, self.start).scores, len(view.train), view.cohort
+        test_classes = cohort.classes[view.test]
+        return Fold.of_scores(scores[:n], view.classes, scores[n:], test_classes, cohort.n_classes)
+
+    def components(self, view: View, parameters: Parameters) -> Components:
+        values, n = view.cohort.values, len(view.train)
+        blocks = pca.scaled_blocks(values, view.rows, *_min_max(view), np.float64)
+        if values.shape[1] < n:
+            return pca.from_genes(np.hstack(list(blocks)), n, 0.95)
+        return pca.from_gram(pca.gram_matrix(blocks), n, 0.95)
+
+    def projection(self, view: View, parameters: Parameters, found: Components) -> Projection:
+        values, variance = view.cohort.values, view.stats.variance
+        return Projection.of(found, values, view.train, *_min_max(view), variance)
+
+    def svm_input(self, view: View, found: Components) -> tuple[Floats, Floats | None]:
+        return found.scores, None
+
+    def calibrate(self, decisions: Floats, classes: Ints, n_classes: int) -> Calibration | None:
+        return None
 
 
-def _auto_space(kernel: Kernel) -> Space:
-    return Space(
-        kernel, log2_c=(0, 3), log2_gamma=(-2, 1.5), log2_eta=(-1, 0), delta=(0.5, 1), degree=(2, 3)
-    )
-
-
-def _auto_start(kernel: Kernel) -> Parameters:
-    return Parameters(kernel, C=2, beta1=0.4, beta2=0.4, beta3=0.2, gamma=0.5)
-
-
-def _calibrate(folds: Sequence[Fold], parameters: Parameters) -> tuple[Calibration, Floats, Ints]:
-    """The calibration, and the held-out decisions and classes that it was fitted on."""
-    decisions = np.concatenate([fold.decide(parameters) for fold in folds])
-    classes = np.concatenate([fold.test_classes for fold in folds])
-    return Calibration.fit(decisions, classes, folds[0].n_classes), decisions, classes
-
-
-def _clearly_better(these: list[Fold], those: list[Fold], parameters: Parameters) -> bool:
-    """Whether the true classes get more probability, by 0.01 and a standard error."""
-    chances = []
-    for folds in (these, those):
-        calibration, decisions, classes = _calibrate(folds, parameters)
-        chances.append(calibration.probabilities(decisions)[np.arange(len(classes)), classes])
-    weights = 1 / np.bincount(classes)[classes]
-    weights /= weights.sum()
-    gains = chances[0] - chances[1]
-    gain = weights @ gains
-    return bool(gain > 0.01 + np.linalg.norm(weights * (gains - gain)))
+def _min_max(view: View) -> tuple[Floats, Floats]:
+    """Each gene's mean and the inverse of its range, in double precision."""
+    own = view.cohort.values[view.train]
+    counts = np.maximum(view.stats.counts.sum(axis=0), 1)
+    ranges = np.nan_to_num(np.fmax.reduce(own, axis=0) - np.fmin.reduce(own, axis=0))
+    return np.nansum(own, axis=0) / counts, inverse(ranges)

@@ -77,6 +77,16 @@ def holdout(classes: Ints, groups: Ints, fraction: float, rng: np.random.Generat
     return np.flatnonzero(~tested[group]), np.flatnonzero(tested[group])
 
 
+def thinned(rows: Ints, classes: Ints, most: int) -> Ints:
+    """At most `most` of `rows`, in order. The largest classes give up theirs first."""
+    if len(rows) <= most:
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    rows = rows[np.argsort(classes[rows], kind="stable")]
+    places = np.arange(len(rows)) - np.searchsorted(classes[rows], classes[rows])
+    return np.sort(rows[np.argsort(places, kind="stable")[:most]])
+
+
 def _members(classes: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """Each sample's group, numbered from 0, and the counts as groups x classes."""
     group = np.unique(groups, return_inverse=True)[1]

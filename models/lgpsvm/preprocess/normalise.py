@@ -9,46 +9,48 @@ import numpy as np
 from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints, doubles
 
-Kind = Literal["ranks", "depth_log", "log", "none"]
+Kind = Literal["ranks", "depth_log", "centred", "log", "none"]
 
 DESCRIPTIONS: dict[Kind, str] = {
     "ranks": "each sample's values were replaced by Gumbel scores of their ranks",
     "depth_log": "each sample was scaled to a common depth and log-transformed (asinh)",
+    "centred": "each sample's mean was subtracted from its values",
     "log": "values were log-transformed (asinh)",
     "none": "values were used as given",
 }
 
-# With fewer genes, a sample's ranks are too coarse, or its total is signal rather than depth.
-_GENES_FOR_RANKS, _GENES_FOR_DEPTH = 100, 10
 _COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
 _LARGEST = 1e30  # keeps any input inside float32
+_LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
 _MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
 _CELLS_AT_ONCE = 1 << 16
 
 
-def candidates(values: Floats, rows: Ints) -> list[Kind]:
-    """The kinds worth trying on these training rows, the preferred one first."""
-    n_genes, unlogged = values.shape[1], is_unlogged(values, rows)
-    if n_genes >= _GENES_FOR_RANKS:
-        return ["ranks", "depth_log" if unlogged else "none"]
-    if not unlogged:
-        return ["none"]
-    return ["depth_log" if n_genes >= _GENES_FOR_DEPTH else "log"]
+def is_unlogged(values: Floats) -> bool:
+    """Intensities, counts and ratios have a long right tail, which a log removes.
 
-
-def is_unlogged(values: Floats, rows: Ints) -> bool:
-    """Intensities, counts and ratios have a long right tail, which a log removes."""
-    some = values[rows[:: len(rows) // 50 + 1], :: values.shape[1] // 2000 + 1]
-    if not len(known := some[~np.isnan(some)]):
+    It is judged on the typical sample, so that no odd one decides.
+    """
+    ordered = np.sort(values, axis=1)
+    known = np.count_nonzero(ordered == ordered, axis=1) - 1
+    places = np.rint(known[:, None] * [0.01, 0.5, 0.99]).astype(np.int64)
+    low, middle, high = np.take_along_axis(ordered, places, axis=1)[known >= 0].T
+    if not len(low):
         return False
-    low, middle, high = np.percentile(known, [1, 50, 99])
-    return bool(middle >= 0 and high > 4 * middle and high - middle > 3 * (middle - low))
+    low, middle, high = np.median(low), np.median(middle), np.quantile(high, 0.75, method="lower")
+    has_tail = high > 4 * middle and high - middle > 3 * (middle - low)
+    return bool(middle >= 0 and (has_tail or high > _LARGEST_LOG))
 
 
 def normalise(values: Floats, kind: Kind, typical: "Normaliser | None" = None) -> Floats:
     """Samples x genes, with NaN kept. `typical` corrects for which genes are missing."""
     if kind == "none":
         return values
+    if kind == "centred":
+        usual = typical.profile if typical else 0
+        present = np.maximum(np.count_nonzero(values == values, axis=1), 1)
+        centred: Floats = values - (np.nansum(values - usual, axis=1) / present)[:, None]
+        return centred
     out = np.empty(values.shape, np.float32)
     step = _CELLS_AT_ONCE // values.shape[1] + 1
     for start in range(0, len(values), step):
@@ -69,9 +71,11 @@ class Normaliser:
     kind: Kind
     profile: Floats
     """Each gene's mean normalised value in training."""
+    fills_gaps: bool = True
+    """False for cohorts with different genes, whose samples were each ranked among their own."""
 
     def apply(self, values: Floats) -> Floats:
-        return normalise(values, self.kind, self)
+        return normalise(values, self.kind, self if self.fills_gaps else None)
 
     @cached_property
     def genes_by_rank(self) -> Ints:

@@ -1,12 +1,14 @@
-"""Per-gene statistics of a fold's training rows, and the scale each recipe gives a gene."""
+"""Per-gene statistics of a fold's training rows, and the markers that they single out."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from lgpsvm import jit
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, Mask
+
+_MOST_MARKERS = 500  # the rest would get next to nothing
 
 
 @dataclass(frozen=True)
@@ -14,84 +16,95 @@ class GeneStats:
     """Missing values are skipped. A gene that is constant or never measured has no spread."""
 
     mean: Floats
-    range: Floats
     variance: Floats
     within: Floats
     """The pooled variance within classes."""
     contrasts: Floats
     """Classes x genes: a class's mean, less the mean of the other classes' means."""
+    means: Floats
+    """Classes x genes. Where a class lacks a gene, the mean of the other classes' means."""
+    counts: Floats
+    """Classes x genes: how many samples have the gene."""
 
     @classmethod
     def of(cls, values: Floats, rows: Ints, classes: Ints, n_classes: int) -> Self:
-        return cls(*_summarise(values, rows, classes[rows], n_classes))
+        n_genes = values.shape[1]
+        by_gene, by_class = np.zeros((6, n_genes)), np.zeros((3, n_classes, n_genes))
+        _summarise(np.ascontiguousarray(values, np.float32), rows, classes[rows], by_gene, by_class)
+        return cls(*by_gene[:3], *by_class)
 
-    def min_max_scale(self) -> Floats:
-        return _inverse(self.range)
 
-    def weighted_scale(self) -> Floats:
-        """Near unit variance, with half of the total then moved to genes that separate classes.
+class Markers(NamedTuple):
+    """The genes that separate classes best, scaled to a mean square norm of 1 between them."""
 
-        A gene's claim on that half is its moderated t to the fourth power, so that a few strong
-        markers can stand out among thousands. Each class hands out an equal part. The other half
-        stays spread out, because weak signals are broad. The scaled rows have a mean square norm
-        of 1.
+    genes: Ints
+    scales: Floats
+
+    @classmethod
+    def of(cls, stats: GeneStats, usable: Mask) -> Self:
+        """A gene's claim is the fourth power of SAM's statistic (Tusher et al. 2001), so that a few
+        strong markers can stand out among thousands. Each class hands out an equal part.
         """
-        varies = self.variance > 0
-        if not varies.any():
-            return np.zeros(len(varies))
-        spread, noise = np.sqrt(self.variance), np.sqrt(self.within)
-        typical = np.median(spread[varies])
-        even = varies / (spread + typical / 2) ** 2
-        claims = self.contrasts / (noise + max(np.median(noise[varies]), typical / 100))
+        varies = np.flatnonzero(usable)
+        if not len(varies):
+            return cls(np.arange(1), np.zeros(1))
+        spread, noise = np.sqrt(stats.variance), np.sqrt(stats.within)
+        some = varies[:: len(varies) // 1000 + 1]
+        typical, floor = np.sort([spread[some], noise[some]])[:, len(some) // 2]
+        claims = stats.contrasts * (usable / (noise + max(floor, typical / 100)))
         claims *= claims
         claims *= claims
-        marked = even * (_inverse(claims.sum(axis=1)) @ claims)
-        squares = sum(part * _inverse(part @ self.variance) for part in (even, marked))
-        scale: Floats = np.sqrt(squares / np.dot(squares, self.variance))
-        return scale
+        squares = inverse(claims.sum(axis=1)) @ claims / (spread + typical / 2) ** 2
+        shares = squares * stats.variance
+        count = min(_MOST_MARKERS, len(shares))
+        genes = np.sort(np.argpartition(shares, -count)[-count:])
+        return cls(genes, np.sqrt(squares[genes] * inverse(shares[genes].sum())))
 
 
-def _inverse(values: Floats) -> Floats:
-    inverse: Floats = (values > 0) / np.maximum(values, 1e-300)
-    return inverse
+def inverse(values: Floats) -> Floats:
+    """1 / values, and 0 where a value is 0."""
+    inverses: Floats = (values > 0) / np.maximum(values, 1e-300)
+    return inverses
 
 
 @jit.entry
 def _summarise(
-    values: Floats, rows: Ints, classes: Ints, n_classes: int
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    n_genes = values.shape[1]
-    sums, counts = np.zeros((n_classes, n_genes)), np.zeros((n_classes, n_genes), np.float32)
-    squares, low, high = np.zeros(n_genes), np.full(n_genes, np.inf), np.full(n_genes, -np.inf)
+    values: Floats, rows: Ints, classes: Ints, by_gene: Floats, by_class: Floats
+) -> None:
+    """Fills in the fields of `GeneStats`. Loops over genes are innermost, so they vectorise."""
+    mean, variance, within = by_gene[0], by_gene[1], by_gene[2]
+    measured, seen, centre = by_gene[3], by_gene[4], by_gene[5]
+    contrasts, means, counts = by_class[0], by_class[1], by_class[2]
+    n_classes, n_genes = means.shape
     for place in range(len(rows)):
-        row, total, count = values[rows[place]], sums[classes[place]], counts[classes[place]]
+        row, total, count = values[rows[place]], means[classes[place]], counts[classes[place]]
         for gene in range(n_genes):
             value = np.float64(row[gene])
             known = value if value == value else 0.0
             total[gene] += known
-            count[gene] += np.float32(value == value)
-            squares[gene] += known * known
-            low[gene] = value if value < low[gene] else low[gene]
-            high[gene] = value if value > high[gene] else high[gene]
-
-    mean, variance, within = np.zeros(n_genes), np.zeros(n_genes), np.zeros(n_genes)
+            count[gene] += 1.0 if value == value else 0.0
+            variance[gene] += known * known
+    for c in range(n_classes):
+        total, count = means[c], counts[c]
+        for gene in range(n_genes):
+            own = total[gene] / max(count[gene], 1.0)
+            measured[gene] += count[gene]
+            seen[gene] += min(count[gene], 1.0)
+            mean[gene] += total[gene]
+            within[gene] += total[gene] * own
+            centre[gene] += own
+            total[gene] = own
     for gene in range(n_genes):
-        measured, between, of_means, seen = 0.0, 0.0, 0.0, 0
-        for c in range(n_classes):
-            if counts[c, gene]:
-                measured += counts[c, gene]
-                mean[gene] += sums[c, gene]
-                sums[c, gene] /= counts[c, gene]
-                between += counts[c, gene] * sums[c, gene] ** 2
-                of_means += sums[c, gene]
-                seen += 1
-        mean[gene] /= max(measured, 1.0)
-        varies = high[gene] > low[gene]
-        high[gene] = high[gene] - low[gene] if varies else 0.0
-        if varies:
-            variance[gene] = max(squares[gene] / measured - mean[gene] ** 2, 0.0)
-            within[gene] = max(squares[gene] - between, 0.0) / max(measured - seen, 1.0)
-        for c in range(n_classes):
-            comparable = varies and seen > 1 and counts[c, gene] > 0
-            sums[c, gene] = (seen * sums[c, gene] - of_means) / (seen - 1) if comparable else 0.0
-    return mean, high, variance, within, sums
+        n, squares = max(measured[gene], 1.0), variance[gene]
+        mean[gene] /= n
+        centre[gene] /= max(seen[gene], 1.0)
+        spread = squares / n - mean[gene] * mean[gene]
+        varies = 1.0 if spread > 1e-13 * squares / n else 0.0  # more than rounding leaves
+        variance[gene] = varies * spread
+        within[gene] = varies * max(squares - within[gene], 0.0) / max(n - seen[gene], 1.0)
+        seen[gene] = varies * seen[gene] / max(seen[gene] - 1, 1.0)
+    for c in range(n_classes):
+        own_means, count, contrast = means[c], counts[c], contrasts[c]
+        for gene in range(n_genes):
+            own_means[gene] = own_means[gene] if count[gene] > 0 else centre[gene]
+            contrast[gene] = seen[gene] * (own_means[gene] - centre[gene])

@@ -1,8 +1,13 @@
 """What a new sample gets."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
 from lgpsvm.results.record import Record
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Check(Record):
@@ -54,3 +59,20 @@ class Prediction(Record):
         "Null for a model of format 1.",
     )
     explanation: Explanation | None = Field(None, description="Given with `explain`.")
+
+
+class Predictions(list[Prediction]):
+    """A list of predictions, in the order sent."""
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A data frame indexed by sample, with a `probability_` column for each class."""
+        import pandas  # slow to import
+
+        rows = [
+            {"label": call.label, "top_class": call.top_class}
+            | {f"probability_{name}": each for name, each in (call.probabilities or {}).items()}
+            | call.model_dump(include={"gene_coverage", "novelty", "novelty_percentile"})
+            | {"reasons": " ".join(call.reasons)}
+            for call in self
+        ]
+        return pandas.DataFrame(rows, pandas.Index([call.sample for call in self], name="sample"))

@@ -7,16 +7,18 @@ Loops over samples have no branches, so that LLVM turns them into vector instruc
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.jit import entry, fused, inner, reordered
-from lgpsvm.svm.layout import LANES, Kernel, Pair, Problem, Workspace, padded
+from lgpsvm.svm.layout import Pair, Problem, Workspace
 
 KERNELS = ("linear", "gaussian", "polynomial", "lgp")
 _LINEAR, _GAUSSIAN, _POLYNOMIAL, _LGP = range(4)
 
+LANES = 8  # rows are padded to a multiple of this, so that vector loops leave no remainder
 TOLERANCE = 1e-3
 _MOST_ROUNDS = 1000  # of as many SMO steps as the pair has samples
 _NEWTON_COST = 0.1  # in SMO steps, for each cell of the matrix it inverts
@@ -29,20 +31,38 @@ _INDEX_BITS = (1 << 20) - 1  # far more samples than a Gram matrix has room for
 _COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))  # Taylor series
 _SINH = tuple(1 / math.factorial(power) for power in range(11, -1, -2))
 
+
+class _Terms(NamedTuple):
+    """P itself or, if radial, linear * <x, z> + height * exp(-rate * distance under P)."""
+
+    radial: bool
+    linear: float
+    height: float
+    rate: float
+    eta: float
+    delta: float
+    degree: int
+    marker_share: float
+
+
+def padded(length: int) -> int:
+    return -(-length // LANES) * LANES
+
+
 _padded = inner(padded)
 
 
 @inner
-def _kernel(kind: int, parameters: Floats) -> Kernel:
+def _kernel(kind: int, parameters: Floats) -> _Terms:
     beta1, beta2, beta3, gamma = parameters[1], parameters[2], parameters[3], parameters[4]
     eta, delta, degree = parameters[5], parameters[6], int(parameters[7])
     if kind in (_LINEAR, _GAUSSIAN):  # P is then the plain dot product
-        return Kernel(kind == _GAUSSIAN, 0.0, 1.0, gamma, 1.0, 0.0, 1)
-    return Kernel(kind == _LGP, beta1, beta2, beta3 * gamma, eta, delta, degree)
+        return _Terms(kind == _GAUSSIAN, 0.0, 1.0, gamma, 1.0, 0.0, 1, parameters[8])
+    return _Terms(kind == _LGP, beta1, beta2, beta3 * gamma, eta, delta, degree, parameters[8])
 
 
 @inner
-def _polynomial(kernel: Kernel, dot: float) -> float:
+def _polynomial(kernel: _Terms, dot: float) -> float:
     base = kernel.eta * dot + kernel.delta
     square = base * base
     power = (base if kernel.degree & 1 else 1.0) * (square if kernel.degree & 2 else 1.0)
@@ -64,7 +84,7 @@ def _exp(x: float) -> float:
 
 
 @inner
-def _kernel_value(kernel: Kernel, dot: float, own_powers: float) -> float:
+def _kernel_value(kernel: _Terms, dot: float, own_powers: float) -> float:
     """K(x, z), from <x, z> and P(x, x) + P(z, z)."""
     power = _polynomial(kernel, dot)
     if not kernel.radial:
@@ -108,23 +128,28 @@ def _key(rank: int, index: int) -> int:
 
 
 @inner
-def _fetch(problem: Problem, kernel: Kernel, work: Workspace, width: int, i: int) -> None:
+def _fetch(problem: Problem, kernel: _Terms, work: Workspace, width: int, i: int) -> None:
     """Fills row i of the pair, and before it the Gram matrix's row, unless that is done."""
     gram, pair, _ = work
     if pair.ready[i]:
         return
     sample = pair.members[i]
     if not gram.ready[sample]:
-        dots, power = problem.dots[sample], gram.powers[sample]
+        row, dots, power = gram.rows[sample], problem.dots[0, sample], gram.powers[sample]
+        if len(problem.dots) == 2:
+            marked, share, own = problem.dots[1, sample], kernel.marker_share, gram.stretch[sample]
+            for t in range(len(dots)):
+                row[t] = (dots[t] + share * (marked[t] - dots[t])) * own * gram.stretch[t]
+            dots = row[: len(dots)]
         for t in range(len(dots)):
-            gram.rows[sample, t] = _kernel_value(kernel, dots[t], power + gram.powers[t])
+            row[t] = _kernel_value(kernel, dots[t], power + gram.powers[t])
     for t in range(width):
         pair.rows[i, t] = gram.rows[sample, pair.members[t]]
     gram.ready[sample] = pair.ready[i] = True
 
 
 @inner
-def _resume(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> None:
+def _resume(problem: Problem, kernel: _Terms, work: Workspace, width: int) -> None:
     """Scales an earlier solution to its best multiple within the bounds, and sets the gradient."""
     _, rows, _, _, a, gradient, lower, upper = work.pair
     total, curvature, scale = 0.0, 0.0, np.inf
@@ -156,7 +181,7 @@ def _curvature(pair: Pair, i: int, j: int) -> float:
 
 
 @inner
-def _smo(problem: Problem, kernel: Kernel, work: Workspace, width: int) -> bool:
+def _smo(problem: Problem, kernel: _Terms, work: Workspace, width: int) -> bool:
     """Moves two coefficients at a time, for one round. True once at the optimum."""
     _, rows, _, _, a, gradient, lower, upper = work.pair
     rising = _key(_ranked(-np.inf), 0)
@@ -283,7 +308,7 @@ def _bias(pair: Pair, width: int) -> float:
 
 @inner
 def _solve(
-    problem: Problem, kernel: Kernel, cost: float, work: Workspace, c: int, d: int, saved: Floats
+    problem: Problem, kernel: _Terms, cost: float, work: Workspace, c: int, d: int, saved: Floats
 ) -> float:
     """Solves class c against class d, from and into the coefficients `saved`. Returns the bias."""
     members, _, ready, diagonal, a, gradient, lower, upper = work.pair
@@ -294,7 +319,7 @@ def _solve(
     width = _padded(n_c + n_d)
     for t in range(width):  # padding takes the next columns, with bounds that hold them at zero
         real = t < n_c + n_d
-        sample = min(starts[c] + t if t < n_c else starts[d] + t - n_c, len(problem.norms) - 1)
+        sample = min(starts[c] + t if t < n_c else starts[d] + t - n_c, problem.norms.shape[1] - 1)
         members[t] = sample
         diagonal[t] = work.gram.diagonal[sample]
         upper[t] = cost * problem.weights[c] if t < n_c else 0.0
@@ -342,14 +367,19 @@ def fit(
     `coefficients`, machines x (classes - 1) x samples, holds zeros or earlier solutions to start
     from, and receives the new ones.
     """
-    (n, columns), n_classes, gram = problem.dots.shape, len(problem.weights), work.gram
+    (parts, n, columns), n_classes, gram = problem.dots.shape, len(problem.weights), work.gram
     biases = np.empty((len(table), n_classes * (n_classes - 1) // 2))
     decisions = np.empty((len(table), biases.shape[1], (columns - n) // LANES * LANES))
     for row in range(len(table)):
         kernel, cost, saved = _kernel(kind, table[row]), table[row, 0], coefficients[row]
         for t in range(columns):
-            gram.powers[t] = _polynomial(kernel, problem.norms[t])
-            gram.diagonal[t] = _kernel_value(kernel, problem.norms[t], 2 * gram.powers[t])
+            norm = problem.norms[0, t]
+            if parts == 2:
+                norm += kernel.marker_share * (problem.norms[1, t] - norm)
+                gram.stretch[t] = math.sqrt(2 / (1 + norm))
+                norm *= gram.stretch[t] * gram.stretch[t]
+            gram.powers[t] = _polynomial(kernel, norm)
+            gram.diagonal[t] = _kernel_value(kernel, norm, 2 * gram.powers[t])
         gram.ready[:] = False
         pair = 0
         for c in range(n_classes):

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import duels
+from lgpsvm.svm import pairs
 
 Fitness = Literal["accuracy", "smooth"]
 
@@ -14,7 +14,7 @@ _STEEPNESS = 4.0
 
 def error_rates(decisions: Floats, classes: Ints, n_classes: int) -> Floats:
     """Each machine's share of wrong votes in one fold."""
-    wrong = duels.winners(decisions, n_classes, len(classes)) != classes
+    wrong = pairs.winners(decisions, n_classes, len(classes)) != classes
     rates: Floats = wrong.sum(axis=1) / max(len(classes), 1)
     return rates
 

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import compiled, duels
-from lgpsvm.svm.layout import Problem, Workspace, class_order
+from lgpsvm.svm import compiled, pairs
+from lgpsvm.svm.layout import Problem
 from lgpsvm.svm.space import Parameters
+from lgpsvm.svm.workspace import class_order, pose, workspace
 
 _BATCH = 64  # samples decided together, few enough to stay in the CPU's cache
 
@@ -48,12 +50,27 @@ class Svm:
         parameters: Parameters,
         class_weights: Floats | None = None,
     ) -> Self:
-        problem = Problem.pose(scores, classes, scores[:0], n_classes, class_weights)
+        if len(scores) != len(classes):
+            raise ValueError("each sample needs one of the classes")
+        problem = pose(scores, classes, n_classes, class_weights)
         coefficients, biases, _ = solve(problem, parameters)
         kept = np.flatnonzero(coefficients.any(axis=0))
         support = np.ascontiguousarray(scores[class_order(classes)[kept]], dtype=np.float64)
         starts = np.searchsorted(kept, problem.starts)
         return cls(parameters, support, starts, coefficients.take(kept, axis=1), biases)
+
+    def pull(self, first: int, second: int) -> Floats:
+        """Toward the first class and away from the second, which is a later one.
+
+        With a linear kernel, this is the weight vector of that pair's decision.
+        """
+        own, other = (slice(self.starts[c], self.starts[c + 1]) for c in (first, second))
+        pull: Floats = self.coefficients[second - 1, own] @ self.support[own]
+        return pull + self.coefficients[first, other] @ self.support[other]
+
+    @cached_property
+    def _compiled(self) -> tuple[int, Floats]:
+        return compiled.KERNELS.index(self.parameters.kernel), self.parameters.row()[None]
 
     def decide(self, scores: Floats) -> Floats:
         """Samples x pairs (0, 1), (0, 2) ... (1, 2) ...; a positive value favours the first class.
@@ -63,7 +80,7 @@ class Svm:
         scores = np.ascontiguousarray(scores, dtype=np.float64)
         if scores.shape[1:] != self.support.shape[1:]:
             raise ValueError(f"expected {self.support.shape[1]} scores for each sample")
-        kind, table = compiled.KERNELS.index(self.parameters.kernel), self.parameters.row()[None]
+        kind, table = self._compiled
         decisions = np.empty((len(scores), len(self.biases)))
         for start in range(0, len(scores), _BATCH):
             batch = slice(start, start + _BATCH)
@@ -73,12 +90,17 @@ class Svm:
 
 
 def solve(problem: Problem, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
-    """One fit from scratch: its coefficients, its biases and its decisions on the test columns."""
+    """One fit: its coefficients, biases and test decisions. Uses the problem up."""
     kind, table = compiled.KERNELS.index(parameters.kernel), parameters.row()[None]
-    coefficients = np.zeros((1, len(problem.weights) - 1, len(problem.dots)))
-    work = Workspace.fitting([problem])
+    coefficients = np.zeros((1, len(problem.weights) - 1, problem.dots.shape[1]))
+    work = workspace([problem], reuse=True)
     biases, decisions = compiled.fit(problem, kind, table, work, coefficients)
     return coefficients[0], biases[0], decisions[0]
+
+
+def held_out_decisions(problem: Problem, parameters: Parameters, count: int) -> Floats:
+    """The `count` test samples x pairs, as `Svm.decide` gives them. Uses the problem up."""
+    return np.ascontiguousarray(solve(problem, parameters)[2].T[:count])
 
 
 def vote(decisions: Floats, n_classes: int) -> Ints:
@@ -86,5 +108,5 @@ def vote(decisions: Floats, n_classes: int) -> Ints:
     if decisions.shape[1] != math.comb(n_classes, 2):
         raise ValueError("expected one decision for each pair of classes")
     by_pair = np.ascontiguousarray(decisions.T[None], dtype=np.float64)
-    winners: Ints = duels.winners(by_pair, n_classes, len(decisions))[0]
+    winners: Ints = pairs.winners(by_pair, n_classes, len(decisions))[0]
     return winners

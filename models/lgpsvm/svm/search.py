@@ -5,17 +5,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.svm import compiled, duels
+from lgpsvm.svm import compiled, pairs
 from lgpsvm.svm.fitness import Fitness, error_rates, from_loss, smooth_losses
 from lgpsvm.svm.layout import Problem, Workspace
-from lgpsvm.svm.machine import solve
 from lgpsvm.svm.space import Parameters, Space
-from lgpsvm.svm.swarm import fly
+from lgpsvm.svm.swarm import optimise
 from lgpsvm.svm.warm import WarmStarts, signatures
+from lgpsvm.svm.workspace import pose, workspace
 
 # Work is counted in cells: those of a fit's kernel matrix and of its decisions.
 _MOST_CELLS_PER_CALL = 4_000_000  # bounds memory, and the wait for the next report of progress
@@ -26,32 +27,29 @@ _Decide = Callable[[int, Ints], Floats]
 """From a fold's number and some particles, their machines' decisions on its test samples."""
 
 
-class Fold:
+class Fold(NamedTuple):
     """One split, with everything computed that no particle changes."""
 
-    def __init__(
-        self,
-        train_scores: Floats,
-        train_classes: Ints,
-        test_scores: Floats,
-        test_classes: Ints,
-        n_classes: int,
-        class_weights: Floats | None = None,
-    ) -> None:
-        self.problem = Problem.pose(
-            train_scores, train_classes, test_scores, n_classes, class_weights
-        )
-        self.test_classes: Ints = np.array(test_classes, dtype=np.int64)
-        self.n_classes = n_classes
-        spread = slice(None, None, len(train_scores) // _PROBES + 1)
-        self.probes: Floats = np.array(train_scores[spread], dtype=np.float64, order="C")
-        if len(test_classes) != len(test_scores) or len(np.bincount(self.test_classes)) > n_classes:
-            raise ValueError("each test sample needs one of the classes")
+    problem: Problem
+    test_classes: Ints
+    probes: Floats
+    """A few training samples' scores, on which warm starts compare kernels. May be none."""
 
-    def decide(self, parameters: Parameters) -> Floats:
-        """Test samples x pairs, as `Svm.decide` gives them after a fit on the training samples."""
-        _, _, decisions = solve(self.problem, parameters)
-        return np.ascontiguousarray(decisions.T[: len(self.test_classes)])
+    @classmethod
+    def of_scores(
+        cls, train: Floats, classes: Ints, test: Floats, test_classes: Ints, n_classes: int
+    ) -> Self:
+        if len(classes) != len(train) or len(test_classes) != len(test):
+            raise ValueError("each sample needs one of the classes")
+        if len(np.bincount(test_classes)) > n_classes:
+            raise ValueError("each test sample needs one of the classes")
+        probes = np.array(train[:: len(train) // _PROBES + 1], dtype=np.float64, order="C")
+        problem = pose(np.vstack([train, test]), classes, n_classes)
+        return cls(problem, np.array(test_classes, dtype=np.int64), probes)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.problem.weights)
 
 
 def search(
@@ -65,27 +63,36 @@ def search(
     threads: int = 1,
     start: Parameters | None = None,
     patience: int | None = None,
+    caution: Floats | float = 0.0,
     progress: Callable[[float], None] | None = None,
 ) -> tuple[Parameters, list[float]]:
     """The best parameters found, and the best fitness after each step of the swarm.
 
-    `start` places the first particle. The search ends early at a perfect score, or after
-    `patience` steps without a worthwhile gain. `progress` is called on this thread with the share
-    done, and may raise to stop. The result does not depend on `threads`.
+    `start` places the first particle, and a move away from it costs `caution` times its square in
+    the unit cube. The search ends early at a perfect score, or after `patience` steps without a
+    worthwhile gain. `progress` is called on this thread with the share done, and may raise to
+    stop. The result does not depend on `threads`.
     """
 
     def report(steps: float) -> None:
         if progress:
             progress(steps / iterations)
 
+    first = None if start is None else space.position(start)
     with ThreadPoolExecutor(threads) as pool:  # starts no thread until it is given work
-        best, history = fly(
-            _Scorer(folds, space, fitness, particles, pool, threads, report),
+        scorer = _Scorer(folds, space, fitness, particles, pool, threads, report)
+
+        def score(positions: Floats, to_beat: Floats) -> Floats:
+            cost = 0 if first is None else (caution * (positions - first) ** 2).sum(axis=1)
+            return scorer(positions, to_beat + cost) - cost
+
+        best, history = optimise(
+            score,
             space.dimensions,
             particles=particles,
             iterations=iterations,
             rng=rng,
-            start=None if start is None else space.position(start),
+            start=first,
             patience=patience,
         )
     return space.parameters(best), history
@@ -111,20 +118,20 @@ class _Scorer:
         self.tested_folds = sum(len(fold.test_classes) > 0 for fold in folds)
         self.order = list(range(len(folds)))
         self.steps = 0
-        self.stopped = False
 
         cells = max(
-            fold.problem.dots.size + math.comb(fold.n_classes, 2) * len(fold.test_classes)
+            fold.problem.dots[0].size + math.comb(fold.n_classes, 2) * len(fold.test_classes)
             for fold in folds
         )
         self.batches = _batches(particles, max(cells, 1), threads)
         problems = [fold.problem for fold in folds]
         self.warm = WarmStarts(problems, particles)
-        self.workspaces = [Workspace.fitting(problems) for _ in self.batches[:threads]]
+        self.workspaces = [workspace(problems) for _ in self.batches[:threads]]
 
     def __call__(self, positions: Floats, to_beat: Floats) -> Floats:
         table = self.space.table(positions)
-        self.warm.advance(signatures(self.kind, table, self.folds[0].probes))
+        probes = self.folds[0].probes
+        self.warm.advance(signatures(self.kind, table, probes) if len(probes) else positions)
         loss = np.zeros((len(positions), len(self.folds)))
         waiting = deque(self.batches)
         own, *others = self.workspaces
@@ -169,7 +176,7 @@ class _Scorer:
 
     def _smooth_losses(self, decide: _Decide, batch: Ints) -> Floats:
         toward = [
-            duels.toward_own(decide(index, batch), fold.n_classes, fold.test_classes)
+            pairs.toward_own(decide(index, batch), fold.n_classes, fold.test_classes)
             for index, fold in enumerate(self.folds)
         ]
         return smooth_losses(np.concatenate(toward, axis=1), self.test_classes)

@@ -1,6 +1,7 @@
 """The SVM's parameters, and the ranges in which the swarm looks for them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from lgpsvm.arrays import Floats, Mask
 from lgpsvm.options import Kernel
 
 # The order of a table's columns, here and in the compiled code.
-COLUMNS = ("C", "beta1", "beta2", "beta3", "gamma", "eta", "delta", "degree")
+COLUMNS = ("C", "beta1", "beta2", "beta3", "gamma", "eta", "delta", "degree", "marker_share")
 MAX_DEGREE = 7
 
 _BETAS = slice(1, 4)
@@ -19,7 +20,7 @@ _SEARCHED = {
     "linear": ("C",),
     "gaussian": ("C", "gamma"),
     "polynomial": ("C", "eta", "delta", "degree"),
-    "lgp": COLUMNS,
+    "lgp": COLUMNS[:-1],
 }
 _PARTICLES_PER_PARAMETER = 10
 
@@ -43,6 +44,8 @@ class Parameters:
     eta: float = 1.0
     delta: float = 1.0
     degree: int = 2
+    marker_share: float = 0.0
+    """The share of the samples' variance that goes to the marker genes."""
 
     def __post_init__(self) -> None:
         row = self.row()
@@ -53,10 +56,6 @@ class Parameters:
         if self.degree not in range(1, MAX_DEGREE + 1):
             raise ValueError(f"degree must be a whole number from 1 to {MAX_DEGREE}")
 
-    def searched(self) -> dict[str, float]:
-        """The parameters that this kernel uses."""
-        return {name: getattr(self, name) for name in _SEARCHED[self.kernel]}
-
     def row(self) -> Floats:
         return np.array([getattr(self, name) for name in COLUMNS], dtype=np.float64)
 
@@ -66,7 +65,7 @@ _DEFAULTS = Parameters().row()
 
 @dataclass(frozen=True)
 class Space:
-    """Maps the unit cube, in which particles fly, onto parameters. The defaults are the paper's."""
+    """Maps the unit cube, where particles move, onto parameters. The defaults are the paper's."""
 
     kernel: Kernel
     log2_c: tuple[float, float] = (-5, 15)
@@ -74,10 +73,16 @@ class Space:
     log2_eta: tuple[float, float] = (-15, 3)
     delta: tuple[float, float] = (0, 5)
     degree: tuple[int, int] = (2, 5)
+    marker_share: tuple[float, float] = (0, 0)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The parameters that are searched."""
+        return _SEARCHED[self.kernel] + COLUMNS[-1:] * (self.marker_share[1] > 0)
 
     @property
     def dimensions(self) -> int:
-        return len(_SEARCHED[self.kernel])
+        return len(self.names)
 
     @property
     def particles(self) -> int:
@@ -86,7 +91,7 @@ class Space:
 
     def table(self, positions: Floats) -> Floats:
         """One row of COLUMNS for each position."""
-        low, high, searched = self._box()
+        low, high, searched = self._box
         table = np.tile(low, (len(positions), 1))
         table[:, searched] += positions * (high - low)[searched]
         table[:, _LOGARITHMIC] = np.exp2(table[:, _LOGARITHMIC])
@@ -101,7 +106,7 @@ class Space:
 
     def position(self, parameters: Parameters) -> Floats:
         """Where these parameters lie, or the nearest point inside the ranges."""
-        low, high, searched = self._box()
+        low, high, searched = self._box
         row = parameters.row()
         tiny = np.finfo(np.float64).tiny
         row[_LOGARITHMIC] = np.log2(np.maximum(row[_LOGARITHMIC], tiny))
@@ -109,10 +114,11 @@ class Space:
         position: Floats = (np.clip(row, low, high) - low) / np.where(high > low, high - low, 1)
         return position[searched]
 
+    @cached_property
     def _box(self) -> tuple[Floats, Floats, Mask]:
         """Each column's lowest and highest value, and whether it is searched."""
         betas = [(_SMALLEST_BETA, 1)] * 3
         degree = (self.degree[0] - 0.5, self.degree[1] + 0.5)  # an equal share for each
         ranges = [self.log2_c, *betas, self.log2_gamma, self.log2_eta, self.delta, degree]
-        low, high = np.array(ranges, dtype=np.float64).T
-        return low, high, np.array([name in _SEARCHED[self.kernel] for name in COLUMNS])
+        low, high = np.array([*ranges, self.marker_share], dtype=np.float64).T
+        return low, high, np.array([name in self.names for name in COLUMNS])

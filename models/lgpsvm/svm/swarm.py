@@ -19,7 +19,7 @@ For a particle that does not beat its own best, any value that does not beat it 
 """
 
 
-def fly(
+def optimise(
     score: Score,
     dimensions: int,
     *,

@@ -34,7 +34,7 @@ class WarmStarts:
     """
 
     def __init__(self, problems: Sequence[Problem], particles: int) -> None:
-        self.shapes = [(len(problem.weights) - 1, len(problem.dots)) for problem in problems]
+        self.shapes = [(len(problem.weights) - 1, problem.dots.shape[1]) for problem in problems]
         self.enabled = particles * sum(k * n for k, n in self.shapes) <= _MOST_KEPT
         self.kept = [np.zeros((particles, 2 * self.enabled, *shape)) for shape in self.shapes]
         self.slot = np.zeros((len(problems), particles), np.intp)  # the one to read

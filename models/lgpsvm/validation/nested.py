@@ -11,8 +11,9 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.recipes import Fit, Tuner
+from lgpsvm.fitting.fit import Fit
 from lgpsvm.fitting.splits import Split, holdout, k_folds, levelled
+from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import TrainOptions
 from lgpsvm.threads import Tasks
 from lgpsvm.validation import baselines
@@ -80,21 +81,17 @@ class Work:
 
     def final(self, rng: np.random.Generator, advance: Advance) -> Fit:
         rows = np.arange(len(self.cohort.classes))
-        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()[0]
+        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()
 
     def fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split
         tuner = Tuner(self.cohort, train, self.options, rng, self.threads, advance)
-        fits, values = tuner.fit(with_linear=True), self.cohort.values[test]
-        model, linear = fits[0].pipeline, fits[-1].pipeline
-        projected = model.embed(values)
+        fit = tuner.fit()
         others = {
             "majority_class": np.full(len(test), np.bincount(self.cohort.classes[train]).argmax()),
-            "linear_svm": linear.call(*projected).classes,
+            "linear_svm": fit.linear_classes(test),
         }
-        classes, chances = model.call(*projected)
-        scores = np.eye(self.cohort.n_classes)[classes] if chances is None else chances
-        return OuterFold(test, classes, chances, scores, np.zeros(len(test), bool), others)
+        return OuterFold(test, *fit.classify(test), others)
 
     def baselines(self, blocks: baselines.Blocks, advance: Advance) -> dict[str, Ints]:
         cohort = self.cohort

@@ -1,29 +1,24 @@
 """The model file: a joblib pickle of built-in types only, so loading it runs no code.
 
 The file holds {"format": "lgpsvm", "version": n, "sha256": ..., "model": JSON, "arrays": [bytes]}.
-The JSON is the model's fields, with each array replaced by its dtype, shape and place in the list.
+The JSON follows `schema.py`, with each array replaced by its dtype, shape and place in the list.
 """
 
-import dataclasses
 import hashlib
 import json
 import os
 import pickle
-import types
 import uuid
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel
 
+from lgpsvm.bundle import schema
+from lgpsvm.bundle.migrations import FORMAT_VERSION, migrate
 from lgpsvm.errors import BundleError, quote
 
-FORMAT_VERSION = 1
 _DTYPES = ("<f4", "<f8", "<i8")
-
-Stored = TypeVar("Stored")
 
 
 def write(model: object, path: Path) -> None:
@@ -31,7 +26,12 @@ def write(model: object, path: Path) -> None:
     import joblib  # slow to import, and prediction never needs it
 
     arrays: list[bytes] = []
-    text = json.dumps(_flatten(model, arrays))
+
+    def set_aside(array: np.ndarray[Any, Any]) -> dict[str, Any]:
+        arrays.append(array.tobytes())
+        return {"dtype": array.dtype.str, "shape": array.shape, "array": len(arrays) - 1}
+
+    text = json.dumps(schema.to_document(model), default=set_aside)
     content = {"format": "lgpsvm", "version": FORMAT_VERSION, "sha256": _digest(text, arrays)}
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
@@ -44,7 +44,8 @@ def write(model: object, path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def read(kind: type[Stored], path: Path) -> Stored:
+def read(path: Path) -> dict[str, Any]:
+    """A model's fields, each checked, from a bundle of any released format."""
     name = quote(path.name, 80)
     damaged = BundleError(
         f"{name} is damaged or is not an lgpsvm model. Copy it again, or train again."
@@ -58,16 +59,29 @@ def read(kind: type[Stored], path: Path) -> Stored:
     if version > FORMAT_VERSION:
         raise BundleError(
             f"{name} has format {min(version, 10**9)}, from a newer lgpsvm; this one reads format "
-            f"{FORMAT_VERSION}. Upgrade lgpsvm."
+            f"{FORMAT_VERSION} and earlier. Upgrade lgpsvm."
         )
     try:
         text, arrays = content["model"], content["arrays"]
-        if version != FORMAT_VERSION or content["sha256"] != _digest(text, arrays):
+        if version < 1 or content["sha256"] != _digest(text, arrays):
             raise ValueError("wrong checksum")
-        model: Stored = _restore(kind, json.loads(text), arrays)
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        unused = dict(enumerate(arrays))  # each is used once, so a small file stays small
+
+        def with_array(entry: dict[str, Any]) -> Any:
+            if entry.keys() != {"dtype", "shape", "array"} or entry["dtype"] not in _DTYPES:
+                return entry
+            return np.frombuffer(unused.pop(entry["array"]), entry["dtype"]).reshape(entry["shape"])
+
+        return schema.from_document(migrate(json.loads(text, object_hook=with_array), version))
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise damaged from error
-    return model
 
 
 class _DataOnly(pickle._Unpickler):
@@ -88,31 +102,3 @@ def _digest(text: str, arrays: list[bytes]) -> str:
     for array in arrays:
         digest.update(array)
     return digest.hexdigest()
-
-
-def _flatten(value: Any, arrays: list[bytes]) -> Any:
-    if isinstance(value, np.ndarray):
-        value = value.astype(value.dtype.newbyteorder("<"), copy=False)
-        arrays.append(value.tobytes())
-        return {"dtype": value.dtype.str, "shape": value.shape, "array": len(arrays) - 1}
-    if isinstance(value, BaseModel):
-        return value.model_dump()
-    if dataclasses.is_dataclass(value):
-        return {f.name: _flatten(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}
-    return value
-
-
-def _restore(kind: Any, value: Any, arrays: list[bytes]) -> Any:
-    """Our own annotations, never the file, say which classes get built."""
-    if get_origin(kind) in (Union, types.UnionType):
-        return None if value is None else _restore(get_args(kind)[0], value, arrays)
-    if get_origin(kind) in (np.ndarray, NDArray):
-        if value["dtype"] not in _DTYPES:
-            raise ValueError("unknown dtype")
-        return np.frombuffer(arrays[value["array"]], value["dtype"]).reshape(value["shape"]).copy()
-    if get_origin(kind) is None and issubclass(kind, BaseModel):
-        return kind.model_validate(value)
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _restore(hints[name], each, arrays) for name, each in value.items()})
-    return value

@@ -10,6 +10,7 @@ from lgpsvm.arrays import Floats, Ints
 
 _DOUBT = 0.3  # samples' worth of label noise: without it, perfect folds would claim certainty
 _USUAL_SLOPE = 10.0  # a normal prior's scale, so that a few lucky samples cannot claim much
+_LEAST_LOG_ODDS = 0.1
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -29,10 +30,8 @@ class Calibration:
         from scipy.optimize import minimize_scalar  # slow to import, and prediction never needs it
 
         counts = np.bincount(classes, minlength=n_classes)
-        means = np.zeros((n_classes, decisions.shape[1]))
-        for c in np.flatnonzero(counts):
-            means[c] = decisions[classes == c].mean(axis=0)
-        first, second = np.triu_indices(n_classes, 1)
+        means = _class_means(decisions, classes, n_classes)
+        first, second = class_pairs(decisions.shape[1])
         pairs = np.arange(len(first))
         middles = (means[first, pairs] + means[second, pairs]) / 2
         offsets = np.where((counts[first] > 0) & (counts[second] > 0), middles, 0)
@@ -53,22 +52,62 @@ class Calibration:
         return cls(offsets, float(np.exp(best.x)))
 
     def probabilities(self, decisions: Floats) -> Floats:
-        """Couples the pairs as Price et al. (1995) do: 1 / p(i) = 1 + sum of the odds against i."""
-        pairs, signs = _rivals(len(self.offsets))
-        odds = np.empty((len(decisions), len(pairs)))
-        step = _CELLS_AT_ONCE // pairs.size + 1
-        for start in range(0, len(decisions), step):
-            log_odds = self.slope * (decisions[start : start + step] - self.offsets)
-            against = np.minimum(log_odds.take(pairs, axis=1) * signs, 50)
-            odds[start : start + step] = 1 / (1 + np.exp(against).sum(axis=2))
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        return couple(self.slope * (decisions - self.offsets))
+
+    def noise(self, decisions: Floats, classes: Ints) -> Floats:
+        """For each pair, the variance of a held-out sample's position, with the classes at ±1.
+
+        It is read off the log odds at a class's mean, which are 2 over that variance.
+        """
+        first, second = class_pairs(len(self.offsets))
+        means = _class_means(decisions, classes, int(second.max()) + 1)
+        pairs = np.arange(len(first))
+        log_odds = self.slope * (means[first, pairs] - means[second, pairs]) / 2
+        noise: Floats = 2 / np.maximum(log_odds, _LEAST_LOG_ODDS)
+        return noise
+
+
+def couple(log_odds: Floats) -> Floats:
+    """Pairs to classes, after Price et al. (1995): 1 / p(i) = 1 + sum of the odds against i."""
+    pairs, signs = _rivals(log_odds.shape[1])
+    odds = np.empty((len(log_odds), len(pairs)))
+    step = _CELLS_AT_ONCE // pairs.size + 1
+    for start in range(0, len(log_odds), step):
+        against = np.minimum(log_odds[start : start + step].take(pairs, axis=1) * signs, 50)
+        odds[start : start + step] = 1 / (1 + np.exp(against).sum(axis=2))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def in_favour(by_pair: Floats) -> Floats:
+    """Samples x classes x rivals, from samples x pairs: each value as it favours the class."""
+    pairs, signs = _rivals(by_pair.shape[1])
+    return by_pair.take(pairs, axis=1) * -signs
+
+
+@cache
+def class_pairs(n_pairs: int) -> tuple[Ints, Ints]:
+    """Each pair's first class and second class: (0, 1), (0, 2) ... (1, 2) ..."""
+    first, second = np.triu_indices(int((2 * n_pairs) ** 0.5) + 1, 1)
+    return first, second
+
+
+def pair_of(one: int, other: int, n_classes: int) -> int:
+    """The place of two classes among the pairs."""
+    first, second = sorted((one, other))
+    return first * (2 * n_classes - first - 1) // 2 + second - first - 1
+
+
+def _class_means(decisions: Floats, classes: Ints, n_classes: int) -> Floats:
+    members = np.eye(n_classes)[classes].T
+    means: Floats = members @ decisions / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    return means
 
 
 @cache
 def _rivals(n_pairs: int) -> tuple[Ints, Floats]:
     """For each class, its pairs, and the sign that turns their decisions against it."""
-    n_classes = int((2 * n_pairs) ** 0.5) + 1
-    first, second = np.triu_indices(n_classes, 1)
+    first, second = class_pairs(n_pairs)
+    n_classes = int(second.max()) + 1
     pairs = np.array([np.flatnonzero((first == c) | (second == c)) for c in range(n_classes)])
     return pairs, np.where(first[pairs] == np.arange(n_classes)[:, None], -1.0, 1.0)

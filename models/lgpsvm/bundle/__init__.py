@@ -1,0 +1,1 @@
+"""The model file: how it is laid out, what it may hold, and how older ones are brought up."""

@@ -1,0 +1,111 @@
+"""The kinds of entry that a bundle's schema is written in. Each stores a value, and checks one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from pydantic import TypeAdapter
+
+Sizes = dict[str, int]
+"""The length of each named dimension, as first met. Later entries have to agree."""
+
+
+class Entry(Protocol):
+    def store(self, value: Any) -> Any: ...
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        """Raises a ValueError or a TypeError on anything that `store` cannot have written."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """Anything that pydantic can check. A list's length may be a named dimension."""
+
+    type: Any
+    length: str | None = None
+
+    def store(self, value: Any) -> Any:
+        return self._adapter.dump_python(value, mode="json")
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        value = self._adapter.validate_python(stored)
+        if self.length:
+            _agree(sizes, self.length, len(value))
+        return value
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.type)
+
+
+@dataclass(frozen=True)
+class Array:
+    """`shape` names each dimension. Bounds keep the arithmetic on a forged file finite."""
+
+    dtype: str
+    shape: str
+    largest: float
+    signed: bool = True
+    gaps: bool = False
+
+    def store(self, value: Any) -> Any:
+        return np.asarray(value, self.dtype)
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        if stored.dtype.kind != np.dtype(self.dtype).kind:
+            raise TypeError("the wrong kind of number")
+        for name, length in zip(self.shape.split(), stored.shape, strict=True):
+            _agree(sizes, name, length)
+        known = stored[~np.isnan(stored)] if self.gaps else stored
+        least = -self.largest if self.signed else 0
+        if not least <= float(known.min(initial=0)) <= float(known.max(initial=0)) <= self.largest:
+            raise ValueError("a number is out of range")
+        return np.array(stored, self.dtype, order="C")
+
+
+class Group:
+    """An object. Each entry's name is its name in the file.
+
+    That is the attribute's name too, unless `attributes` gives another: a renamed attribute goes
+    there, and the format stays as it is.
+    """
+
+    def __init__(
+        self, build: Callable[..., Any], attributes: dict[str, str] | None = None, **entries: Entry
+    ) -> None:
+        self.build, self.entries = build, entries
+        self.attributes = {name: name for name in entries} | (attributes or {})
+
+    def store(self, value: Any) -> Any:
+        return {
+            name: entry.store(getattr(value, self.attributes[name]))
+            for name, entry in self.entries.items()
+        }
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        if stored.keys() != self.entries.keys():
+            raise ValueError("an entry is missing or unknown")
+        return self.build(
+            **{
+                self.attributes[name]: entry.load(stored[name], sizes)
+                for name, entry in self.entries.items()
+            }
+        )
+
+
+@dataclass(frozen=True)
+class OrNone:
+    entry: Entry
+
+    def store(self, value: Any) -> Any:
+        return None if value is None else self.entry.store(value)
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        return None if stored is None else self.entry.load(stored, sizes)
+
+
+def _agree(sizes: Sizes, name: str, length: int) -> None:
+    if sizes.setdefault(name, length) != length:
+        raise ValueError(f"two entries disagree on the number of {name}")

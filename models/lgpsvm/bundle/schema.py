@@ -1,0 +1,206 @@
+"""Format 2, entry by entry. A change here, or to what prediction does with an entry, needs a new
+format version and a step in `migrations.py`.
+
+Users upload bundles, and the compiled code checks no index, so every entry is checked on loading.
+"""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from lgpsvm.bundle.entries import Array, Group, OrNone, Sizes, Value
+from lgpsvm.card import Overview
+from lgpsvm.options import Kernel, TrainOptions
+from lgpsvm.predict.calibration import Calibration
+from lgpsvm.predict.centroids import Centroids
+from lgpsvm.predict.classifier import Classifier
+from lgpsvm.predict.explain import ClassRanges
+from lgpsvm.predict.familiarity import Familiarity
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.pipeline import Pipeline
+from lgpsvm.preprocess.normalise import Kind, Normaliser
+from lgpsvm.preprocess.pca import Projection
+from lgpsvm.results.data import DatasetSummary
+from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.results.fit import Adaptation
+from lgpsvm.svm.machine import Svm
+from lgpsvm.svm.space import Parameters
+from lgpsvm.validation.recognition import Signatures
+
+_F4, _F8, _I8 = "<f4", "<f8", "<i8"
+_RAW, _RANK, _SCORE = 1e31, 1e4, 1e9  # bounds on a value as read, a rank score and a PCA score
+
+
+def _number(least: float, most: float) -> Value:
+    return Value(Annotated[float, Field(ge=least, le=most)])
+
+
+_NORMALISER = Group(
+    Normaliser, kind=Value(Kind), profile=Array(_F8, "genes", _RAW), fills_gaps=Value(bool)
+)
+
+_PIPELINE = Group(
+    Pipeline,
+    normaliser=_NORMALISER,
+    offsets=OrNone(Array(_F4, "batches genes", 1e17)),
+    projection=Group(
+        Projection,
+        centre=Array(_F8, "genes", _RAW),
+        scale=Array(_F8, "genes", 1e150, signed=False),
+        loadings=Array(_F4, "components genes", 1e3),
+        shares=Array(_F8, "genes", _SCORE, signed=False),
+    ),
+    svm=Group(
+        Svm,
+        parameters=Group(
+            Parameters,
+            kernel=Value(Kernel),
+            **dict.fromkeys(["C", "beta1", "beta2", "beta3", "gamma"], _number(0, 1e6)),  # type: ignore[arg-type]
+            eta=_number(0, 1e3),
+            delta=_number(0, 1e3),
+            degree=Value(int),
+            marker_share=_number(0, 1),
+        ),
+        support=Array(_F8, "vectors components", _SCORE),
+        starts=Array(_I8, "borders", 1e9, signed=False),
+        coefficients=Array(_F8, "rivals vectors", 1e12),
+        biases=Array(_F8, "pairs", 1e100),
+    ),
+    calibration=OrNone(
+        Group(Calibration, offsets=Array(_F8, "pairs", 1e100), slope=_number(0, 1e3))
+    ),
+)
+
+_CLASSIFIER = Group(
+    Classifier,
+    pipeline=OrNone(_PIPELINE),
+    novelty=OrNone(
+        Group(
+            Novelty,
+            centres=Array(_F8, "classes components", _SCORE),
+            usual=_number(1e-6, _SCORE),
+            radius=_number(1e-6, _SCORE),
+            anchors=Array(_F8, "anchors components", _SCORE),
+            anchor_norms=Array(_F8, "anchors", _SCORE**2, signed=False),
+            coefficients=Array(_F8, "classes anchors", _SCORE),
+        )
+    ),
+    centroids=Group(
+        Centroids,
+        ranker=_NORMALISER,
+        means=Array(_F4, "classes genes", _RANK),
+        within=Array(_F4, "genes", _RANK, signed=False),
+        counts=Array(_F8, "classes", 1e9, signed=False),
+        weights=Array(_F4, "genes", _RANK, signed=False),
+        factors=Array(_F4, "factors genes", 1e2),
+        noise=Array(_F8, "pairs", _SCORE, signed=False),
+        bias=_number(0, _SCORE),
+        doubt=_number(0, 1),
+        profile_variance=_number(0, 100),
+    ),
+    familiarity=Group(
+        Familiarity,
+        means=Array(_F8, "signs", _SCORE),
+        scales=Array(_F8, "signs", _SCORE, signed=False),
+        spread=_number(1e-6, _SCORE),
+        least_likeness=_number(-_SCORE, _SCORE),
+        unevenness=OrNone(_number(-_SCORE, _SCORE)),
+    ),
+    influence=Array(_F4, "influences genes", 1.01, signed=False),
+    usual_coverage=_number(0.01, 1),
+)
+
+_MODEL = Group(
+    dict,
+    genes=Value(list[str], "genes"),
+    classes=Value(list[str], "classes"),
+    options=Value(TrainOptions),
+    dataset=Value(DatasetSummary),
+    source=Value(dict[str, str]),
+    grouped=Value(bool),
+    checksum=Value(str),
+    versions=Value(dict[str, str]),
+    normalisation=Value(str),
+    result=Value(TrainingResult),
+    overview=OrNone(
+        Group(
+            Overview,
+            samples=Value(list[str], "samples"),
+            labels=Value(list[str], "samples"),
+            scores=Array(_F8, "samples axes", _SCORE),
+            explained=Array(_F8, "axes", _SCORE, signed=False),
+            genes=Value(list[str], "shown"),
+            heat=Array(_F4, "shown samples", 1e38),
+        )
+    ),
+    symbols=Value(dict[str, str]),
+    measure=OrNone(Value(str)),
+    gene_weights=OrNone(Array(_F4, "classes genes", 1.01)),
+    adaptation=OrNone(Value(Adaptation)),
+    is_shareable=Value(bool),
+    classifier=_CLASSIFIER,
+    ranges=OrNone(
+        Group(
+            ClassRanges,
+            means=Array(_F4, "classes genes", _RAW),
+            within=Array(_F4, "genes", 1e38, signed=False),
+        )
+    ),
+    signatures=OrNone(
+        Group(
+            Signatures,
+            genes=Array(_I8, "marks", 1e9, signed=False),
+            values=Array(_F4, "known marks", _RAW, gaps=True),
+        )
+    ),
+    fingerprints=Value(list[str]),
+)
+
+
+def to_document(model: object) -> dict[str, Any]:
+    """Plain data and arrays."""
+    document: dict[str, Any] = _MODEL.store(model)
+    return document
+
+
+def from_document(document: dict[str, Any]) -> dict[str, Any]:
+    """A model's fields. Raises a ValueError or a TypeError unless they all fit together."""
+    count = len(document["classes"])
+    sizes = {"pairs": math.comb(count, 2), "rivals": count - 1, "borders": count + 1}
+    sizes |= {"signs": 3, "axes": 2}
+    fields: dict[str, Any] = _MODEL.load(document, sizes)
+    if not (_is_whole(fields, sizes) and _names_agree(fields)):
+        raise ValueError("the entries do not fit together")
+    return fields
+
+
+def _is_whole(fields: dict[str, Any], sizes: Sizes) -> bool:
+    classifier, signatures = fields["classifier"], fields["signatures"]
+    needed = ("genes", "components", "batches", "influences", "samples", "marks", "known")
+    return (
+        all(sizes.get(name, 1) > 0 for name in needed)
+        and sizes["factors"] <= 100
+        and len(set(fields["classes"])) == sizes["classes"] > 1
+        and (classifier.pipeline is None) == (classifier.novelty is None)
+        and classifier.centroids.ranker.kind == "ranks"
+        and classifier.centroids.bias + classifier.centroids.noise.min() > 1e-6
+        and (signatures is None or signatures.genes.max() < sizes["genes"])
+    )
+
+
+def _names_agree(fields: dict[str, Any]) -> bool:
+    """Whatever the report looks a class up in has just the model's classes."""
+    classes, result, overview = set(fields["classes"]), fields["result"], fields["overview"]
+    calls, confusion = result.predictions + result.possible_label_errors, result.confusion_matrix
+    complete = [fields["dataset"].classes, result.per_class or classes]
+    complete += [each.probabilities or classes for each in calls]
+    named = {name for each in calls for name in (each.true_class, each.top_class)}
+    named |= {*result.driving_genes, *(overview.labels if overview else ())}
+    if confusion:
+        complete.append(confusion.classes)
+        if {len(each) for each in (confusion.classes, confusion.counts, *confusion.counts)} != {
+            len(classes)
+        }:
+            return False
+    return named <= classes and all(set(each) == classes for each in complete)

@@ -1,0 +1,202 @@
+"""A classifier fitted with tuned parameters, and its checks set on the inner folds' test rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.fitting.drivers import contributions
+from lgpsvm.fitting.recipes import Steps
+from lgpsvm.fitting.splits import thinned
+from lgpsvm.fitting.view import View
+from lgpsvm.predict import residuals
+from lgpsvm.predict.calibration import Calibration
+from lgpsvm.predict.centroids import Centroids, gene_weights, main_factors
+from lgpsvm.predict.classifier import Calls, Classifier
+from lgpsvm.predict.familiarity import Familiarity
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.pipeline import Pipeline, from_decisions
+from lgpsvm.preprocess.normalise import Normaliser
+from lgpsvm.preprocess.pca import Components
+from lgpsvm.results.fit import Search
+from lgpsvm.svm.machine import Svm, held_out_decisions
+from lgpsvm.svm.space import Parameters
+from lgpsvm.svm.workspace import pose
+
+_ANCHORS = 300  # training samples that stand for the rest, in novelty and in the main factors
+_FEW_MISSING = 0.02
+_PANEL_SIZES = (2, 5, 10, 20, 50, 100, 200, 500)
+
+
+class Rehearsal(NamedTuple):
+    """An inner fold, fitted just as the model will be."""
+
+    test: Ints
+    decisions: Floats
+    linear_decisions: Floats
+    novelty: Novelty
+    scores: Floats
+    norms: Floats
+    """Of the test rows."""
+
+    @classmethod
+    def of(cls, steps: Steps, view: View, parameters: Parameters) -> Self:
+        found, n = steps.components(view, parameters), len(view.train)
+        decisions = _decisions(steps, view, found, parameters)
+        linear = _decisions(steps, view, found, replace(parameters, kernel="linear"))
+        return cls(
+            view.test, decisions, linear, _novelty(view, found), found.scores[n:], found.norms[n:]
+        )
+
+
+@dataclass(frozen=True)
+class Fit:
+    classifier: Classifier
+    pipeline: Pipeline
+    search: Search
+    genes: Ints | None
+    """The columns of a panel, in the order chosen. The classifier takes those alone."""
+    odd: dict[int, str]
+    """The rows that were kept out, each with its key in `trial.ODD_REASONS`."""
+    view: View
+    components: Components
+    _steps: Steps
+    _rehearsals: list[Rehearsal]
+
+    @classmethod
+    def of(
+        cls,
+        steps: Steps,
+        view: View,
+        parameters: Parameters,
+        rehearsals: list[Rehearsal],
+        search: Search,
+        genes: Ints | None,
+        odd: dict[int, str],
+    ) -> Self:
+        cohort, found = view.cohort, steps.components(view, parameters)
+        held_out = np.concatenate([each.test for each in rehearsals])
+        truth = cohort.classes[held_out]
+        decisions = np.concatenate([each.decisions for each in rehearsals])
+        calibration = steps.calibrate(decisions, truth, cohort.n_classes)
+        pipeline = Pipeline(
+            _normaliser(view),
+            view.effects.offsets if view.effects else None,
+            steps.projection(view, parameters, found),
+            _svm(steps, view, found, parameters),
+            calibration,
+        )
+        noise = (calibration or Calibration.fit(decisions, truth, cohort.n_classes)).noise
+        ranked = view if view.kind == "ranks" else View.of(cohort, "ranks", view.train)
+        centroids = _centroids(ranked, noise(decisions, truth))
+        influence = contributions(pipeline, view.stats)
+        presence = view.stats.counts.sum(axis=0) / len(view.train)
+        classifier = Classifier(
+            pipeline,
+            _novelty(view, found),
+            centroids,
+            _familiarity(view, centroids, rehearsals, calibration),
+            influence,
+            usual_coverage=float(np.clip((influence @ presence).min(), 0.01, 1)),
+        )
+        return cls(classifier, pipeline, search, genes, odd, view, found, steps, rehearsals)
+
+    def classify(self, test: Ints) -> Calls:
+        """These rows of the cohort, called as new samples are."""
+        return self.classifier.classify(self.view.cohort.values[test])
+
+    @cached_property
+    def linear(self) -> Pipeline:
+        """The same pipeline with a linear kernel."""
+        steps, view, cohort = self._steps, self.view, self.view.cohort
+        parameters = replace(self.pipeline.svm.parameters, kernel="linear")
+        decisions = np.concatenate([each.linear_decisions for each in self._rehearsals])
+        truth = cohort.classes[np.concatenate([each.test for each in self._rehearsals])]
+        return replace(
+            self.pipeline,
+            svm=_svm(steps, view, self.components, parameters),
+            calibration=steps.calibrate(decisions, truth, cohort.n_classes),
+        )
+
+    def linear_classes(self, test: Ints) -> Ints:
+        placed = self.linear.embed(self.view.cohort.normalised(self.view.kind)[test])
+        return self.linear.call(placed.scores, placed.norms)[0]
+
+    def classes_by_size(self, test: Ints) -> dict[int, Ints]:
+        """The test rows' classes by a panel's first so many genes, with the same parameters."""
+        view, steps, parameters = self.view, self._steps, self.pipeline.svm.parameters
+        size, by_size = view.values.shape[1], {}
+        for fewer in (each for each in _PANEL_SIZES if each < size):
+            part = steps.view(view.cohort.of_genes(np.arange(fewer)), view.kind, view.train, test)
+            decisions = _decisions(steps, part, steps.components(part, parameters), parameters)
+            by_size[fewer] = from_decisions(decisions, None)[0]
+        return by_size | {size: self.classify(test).classes}
+
+
+def _decisions(steps: Steps, view: View, found: Components, parameters: Parameters) -> Floats:
+    scores, weights = steps.svm_input(view, found)
+    problem = pose(scores, view.classes, view.cohort.n_classes, weights)
+    return held_out_decisions(problem, parameters, len(view.test))
+
+
+def _svm(steps: Steps, view: View, found: Components, parameters: Parameters) -> Svm:
+    scores, weights = steps.svm_input(view, found)
+    return Svm.fit(scores, view.classes, view.cohort.n_classes, parameters, weights)
+
+
+def _anchors(view: View) -> Ints:
+    """Places among the training rows."""
+    most = max(_ANCHORS, 3 * view.cohort.n_classes)
+    return thinned(np.arange(len(view.train)), view.classes, most)
+
+
+def _novelty(view: View, found: Components) -> Novelty:
+    n, n_classes = len(view.train), view.cohort.n_classes
+    return Novelty.fit(found.scores[:n], found.norms[:n], view.classes, n_classes, _anchors(view))
+
+
+def _normaliser(view: View) -> Normaliser:
+    missing = view.cohort.missing[view.train].mean() / view.values.shape[1]
+    return Normaliser(view.kind, view.stats.mean.copy(), fills_gaps=bool(missing < _FEW_MISSING))
+
+
+def _centroids(view: View, noise: Floats) -> Centroids:
+    stats, effects, some = view.stats, view.effects, _anchors(view)
+    means = stats.means.astype(np.float32)
+    weights = gene_weights(
+        means, stats.within, stats.counts, effects.disagreement if effects else 0
+    )
+    if effects:
+        weights *= effects.presence.astype(np.float32)
+    factors = main_factors(view.values[view.train[some]] - means[view.classes[some]])
+    return Centroids(
+        _normaliser(view),
+        means,
+        stats.within.astype(np.float32),
+        stats.counts.max(axis=1),
+        weights,
+        factors,
+        noise,
+    )
+
+
+def _familiarity(
+    view: View, centroids: Centroids, rehearsals: list[Rehearsal], calibration: Calibration | None
+) -> Familiarity:
+    distances, isolations = [], []
+    for each in rehearsals:
+        called = from_decisions(each.decisions, calibration)[0]
+        distances.append(each.novelty.distance(each.scores, each.norms) / each.novelty.radius)
+        isolations.append(each.novelty.isolation(each.scores, each.norms, called))
+    cohort, rows = view.cohort, np.concatenate([each.test for each in rehearsals])
+    own = residuals.measure(
+        cohort.normalised("ranks"),
+        rows,
+        cohort.classes[rows],
+        centroids.means,
+        residuals.gene_variances(centroids.within),
+        np.bincount(view.classes, minlength=cohort.n_classes),
+    )
+    return Familiarity.fit(np.concatenate(distances), np.concatenate(isolations), own)

@@ -1,0 +1,109 @@
+"""A quick look at the training rows before tuning: which are odd, and how to normalise them."""
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.splits import thinned
+from lgpsvm.preprocess.normalise import Kind, is_unlogged
+
+_ROWS = 300
+_GENES_FOR_RANKS = 100  # with fewer, ranks are too coarse to be the first choice
+_TOO_FAR = 3.0  # times the median square distance between two samples
+_MOST_ODD = 1 / 3  # of a class. More than that are what the class is like.
+_RIDGE = 0.3
+
+ODD_REASONS = {
+    "flat": "Every gene has the same value, as if the sample had failed or been zeroed.",
+    "order": "Its genes are in another order than in any other sample, as if its values had been "
+    "shuffled or came from another kind of sample.",
+    "scale": "Its values are on another scale than any other sample's, as if it alone had been "
+    "logged, left unlogged or given in another unit.",
+}
+
+
+def kinds(cohort: Cohort, rows: Ints) -> list[Kind]:
+    """The normalisations worth trying. The first ignores a sample's level or depth, which usually
+    is an accident. The second keeps more, for when that tells the classes apart.
+    """
+    values, batches = cohort.trial.values, cohort.batches[rows]
+    parts = [rows[batches == batch] for batch in np.unique(batches)[:20]]
+    scales = {is_unlogged(values[part[:: len(part) // 30 + 1]]) for part in parts}
+    present = [np.isnan(values[part]).all(axis=0) for part in parts] if len(parts) > 1 else []
+    if len(scales) > 1 or any((each != present[0]).mean() > 0.02 for each in present):
+        return ["ranks"]  # nothing else puts different platforms on one scale
+    unlogged = scales.pop()
+    if cohort.values.shape[1] >= _GENES_FOR_RANKS:
+        return ["ranks", "depth_log" if unlogged else "none"]
+    both: list[Kind] = ["depth_log", "log"] if unlogged else ["centred", "none"]
+    return both if cohort.values.shape[1] > 2 else both[1:]
+
+
+def odd_rows(cohort: Cohort, rows: Ints, tried: list[Kind]) -> dict[int, str]:
+    """The rows that are unlike every other, each with its key in `ODD_REASONS`."""
+    trial, odd = cohort.trial, dict[int, str]()
+    if trial.values.shape[1] > 2:
+        own = trial.values[rows]
+        flat = np.fmin.reduce(own, axis=1) == np.fmax.reduce(own, axis=1)
+        odd = dict.fromkeys(rows[flat].tolist(), "flat")
+    for kind in tried:
+        for row in rows[_is_alone(trial, rows, kind)].tolist():
+            odd.setdefault(row, "order" if kind == "ranks" else "scale")
+    sizes = np.bincount(cohort.classes[rows])
+    counts = np.bincount(cohort.classes[list(odd)], minlength=len(sizes))
+    spared = (counts > np.maximum(_MOST_ODD * sizes, 1)) | (counts == sizes)
+    return {row: why for row, why in sorted(odd.items()) if not spared[cohort.classes[row]]}
+
+
+def best_kind(cohort: Cohort, rows: Ints, tried: list[Kind]) -> Kind:
+    """The first, unless the second calls left-out samples clearly better.
+
+    With few genes their level is more likely to be signal, so less evidence is asked for.
+    """
+    if len(tried) == 1:
+        return tried[0]
+    rows = thinned(rows, cohort.classes, _ROWS)
+    classes = cohort.classes[rows]
+    weights = 1 / np.bincount(classes)[classes]
+    weights /= weights.sum()
+    first, second = (_left_out(cohort.trial, rows, kind, weights) for kind in tried)
+    gain = weights @ (second - first)
+    error = np.linalg.norm(weights * (second - first - gain))
+    caution = min(cohort.values.shape[1] / _GENES_FOR_RANKS, 1) ** 0.5
+    return tried[int(gain > 0.01 + 2 * caution * error)]
+
+
+def _centred(trial: Cohort, rows: Ints, kind: Kind) -> Floats:
+    """About each gene's median, which no odd sample can move."""
+    values = trial.normalised(kind)[rows]
+    some = np.sort(values[:: len(rows) // 9 + 1], axis=0)
+    values -= np.nan_to_num(some[len(some) // 2])
+    return np.nan_to_num(values, copy=False) if trial.missing.any() else values
+
+
+def _is_alone(trial: Cohort, rows: Ints, kind: Kind) -> Mask:
+    """Whether a row is much further from its nearest neighbour than rows are from each other."""
+    values, groups = _centred(trial, rows, kind), trial.groups[rows]
+    some = np.searchsorted(rows, thinned(rows, trial.classes, _ROWS))
+    norms = np.einsum("ij,ij->i", values, values)
+    squares = norms[:, None] + norms[some] - 2 * values @ values[some].T
+    squares[groups[:, None] == groups[some]] = np.inf
+    typical = np.sort(squares[some][:: len(some) // 30 + 1], axis=None)
+    limit = _TOO_FAR * typical[len(typical) // 2]
+    alone: Mask = (squares.min(axis=1) > limit) & (limit > 0)
+    return alone
+
+
+def _left_out(trial: Cohort, rows: Ints, kind: Kind, weights: Floats) -> Floats:
+    """How well each row is called, from 0 to 1, by a kernel ridge regression on the others."""
+    values, classes = _centred(trial, rows, kind), trial.classes[rows]
+    values -= values.mean(axis=0)
+    gram = (values @ values.T).astype(np.float64)
+    gram /= max(gram.diagonal().mean(), 1e-300)
+    members = np.eye(trial.n_classes)[classes]
+    inverse = np.linalg.inv(gram + 1 + np.diag(_RIDGE / (weights * len(rows))))
+    outputs = members - inverse @ members / inverse.diagonal()[:, None]
+    margins = (outputs * members).sum(axis=1) - np.where(members, -np.inf, outputs).max(axis=1)
+    size = max(float(np.sqrt(weights @ margins**2)), 1e-12)
+    right: Floats = 0.5 + 0.5 * np.tanh(2 * margins / size)
+    return right

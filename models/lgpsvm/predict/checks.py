@@ -1,0 +1,138 @@
+"""The checks in words: what was seen, what was expected, and what to do."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lgpsvm.arrays import Floats
+from lgpsvm.errors import quote_some
+from lgpsvm.predict.classifier import LEAST_COVERED, LEAST_LOG_ODDS, STRANGEST, Classifier, Readings
+from lgpsvm.results.prediction import Check
+
+_ADAPT = "adapt the model to that lab's samples (lgpsvm adapt)"
+_TRAIN_AGAIN = "train the model again, since one of format 1 cannot judge such samples"
+_LEAST_ODDS = math.exp(LEAST_LOG_ODDS)
+
+
+def percentile(strangeness: float) -> float:
+    """Among the held-out samples, by the normal distribution fitted to them."""
+    return 50 * math.erfc(-strangeness / math.sqrt(2))
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The checks of a batch of samples."""
+
+    classifier: Classifier
+    genes: list[str]
+    values: Floats
+    readings: Readings
+
+    def reasons(self, row: int) -> list[str]:
+        """For a sample that is withheld: the first thing that is wrong with it."""
+        seen, remedy = self._row(row), _ADAPT if self.classifier.can_travel else _TRAIN_AGAIN
+        if seen["is_flat"] and seen["covered"] >= LEAST_COVERED:
+            return [
+                "Every gene has the same value, where a profile has high and low ones. Check that "
+                "the sample was measured, and that the right column was read."
+            ]
+        if seen["covered"] < LEAST_COVERED:
+            return [
+                f"Too many genes are missing: those sent carry {seen['covered']:.0%} of what the "
+                f"model needs for some class, against {LEAST_COVERED:.0%} expected, and they do "
+                f"not settle the call by themselves. The absent genes that matter most are "
+                f"{self._absent(row)}. Send those too, or {remedy}."
+            ]
+        if seen["likeness"] < seen["likeness_needed"]:
+            return [
+                f"The profile does not resemble the training data: its correlation with them is "
+                f"{seen['likeness']:.2f}, and at least {seen['likeness_needed']:.2f} is expected. "
+                f"Check that the gene ids match the values, and that high values mean high "
+                f"expression (for qPCR cycles, set measure=ct). For log ratios or z-scores, "
+                f"{remedy}."
+            ]
+        return [
+            f"The sample is unlike the training samples: {self._how_unlike(seen)}. It may be a "
+            f"type that the model never saw, or a failed assay; send genes that were not measured "
+            f"as missing, not as zeros. If it comes from another lab, platform or scale, {remedy}."
+        ]
+
+    def checks(self, row: int) -> list[Check]:
+        seen = self._row(row)
+        found = [
+            _check(
+                "Genes sent",
+                "The share of what the model needs that was sent, for the class that lost most.",
+                min(seen["covered"], 1),
+                low=LEAST_COVERED,
+            ),
+            _check(
+                "Likeness",
+                "The correlation of the sample's gene ranks with its class's in training.",
+                seen["likeness"],
+                low=max(seen["likeness_needed"], -1),
+            ),
+            _check(
+                "Novelty percentile",
+                "The percentage of held-out training samples that were more typical.",
+                percentile(seen["strangeness"]),
+                high=percentile(STRANGEST),
+            ),
+        ]
+        if math.isnan(seen["margin"]) or (found[0].passed and found[2].passed):
+            return found
+        excuse = "An unusual or incomplete sample still gets a call if this is high enough."
+        return [
+            *found,
+            _check(
+                "Margin",
+                f"0 is half way to the nearest other class, and 1 is the class's mean. {excuse}",
+                seen["margin"],
+                low=seen["margin_needed"],
+            ),
+            _check(
+                "Odds at another lab",
+                f"The odds of the class against its closest rival. {excuse}",
+                _odds(seen),
+                low=_LEAST_ODDS,
+            ),
+        ]
+
+    def _row(self, row: int) -> dict[str, float]:
+        return {name: float(each[row]) for name, each in self.readings._asdict().items()}
+
+    def _absent(self, row: int) -> str:
+        lost = np.isnan(self.values[row]) * self.classifier.influence.max(axis=0)
+        top = np.argpartition(-lost, min(5, len(lost) - 1))[:5]
+        top = top[np.lexsort((top, -lost[top]))]
+        return quote_some([self.genes[gene] for gene in top if np.isnan(self.values[row, gene])])
+
+    def _how_unlike(self, seen: dict[str, float]) -> str:
+        if not self.classifier.can_travel:
+            limit = 1 + STRANGEST * self.classifier.familiarity.spread
+            return f"its novelty is {seen['novelty']:.2f}, and at most {limit:.2f} is expected"
+        unlike = (
+            f"its novelty percentile is {percentile(seen['strangeness']):.1f}, where at most "
+            f"{percentile(STRANGEST):.0f} is expected"
+        )
+        if seen["margin"] < seen["margin_needed"]:
+            return (
+                f"{unlike}, and its margin toward the top class is {seen['margin']:.2f}, where "
+                f"such a sample needs {seen['margin_needed']:.2f}"
+            )
+        return (
+            f"{unlike}, and the odds on the top class are {_odds(seen):.1f} "
+            f"to 1, where such a sample needs {_LEAST_ODDS:.1f}"
+        )
+
+
+def _odds(seen: dict[str, float]) -> float:
+    return math.exp(min(seen["log_odds"], 10))
+
+
+def _check(
+    name: str, meaning: str, value: float, low: float | None = None, high: float | None = None
+) -> Check:
+    passed = (low is None or value >= low) and (high is None or value <= high)
+    return Check(name=name, meaning=meaning, value=value, low=low, high=high, passed=passed)

@@ -1,0 +1,197 @@
+"""From values to calls. A sample's result depends on no other sample sent.
+
+A sample that is like the training samples is called by the SVM. The stranger it is, or the more
+genes it lacks, the more the class means take over, and then it gets a call only if that is safe.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints, Mask, doubles
+from lgpsvm.predict import residuals
+from lgpsvm.predict.calibration import in_favour
+from lgpsvm.predict.centroids import Centroids
+from lgpsvm.predict.familiarity import Familiarity
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.pipeline import Pipeline
+
+STRANGEST = 1.645  # standard deviations: the 95th percentile of the held-out samples
+LEAST_COVERED = 2 / 3
+LEAST_LOG_ODDS = 1.0
+"""What a call on an unfamiliar sample needs, against each other class."""
+# It also needs this margin, and more the more unevenly its genes differ from the class's. Both
+# were set on public cohorts, so that 19 in 20 samples of another tissue fall short.
+_MARGIN, _MARGIN_FOR_UNEVENNESS = 0.65, 4.0
+_LEAST_MARGIN = 0.4
+_HANDOVER = 2.0  # standard deviations past STRANGEST, over which the class means take over
+# The SVM's surest probability falls from 1 to 0.75 as a sample nears STRANGEST, since a type that
+# the model never saw can hide there.
+_SURE_UP_TO, _LEAST_SURE = 0.4, 0.75
+_CELLS_AT_ONCE = 1 << 20
+
+
+class Calls(NamedTuple):
+    classes: Ints
+    probabilities: Floats | None
+    scores: Floats
+    """Samples x classes, higher for a likelier class: the probabilities or, without, votes."""
+    withheld: Mask
+
+    def by_class(self, names: list[str], row: int) -> dict[str, float] | None:
+        if self.probabilities is None:
+            return None
+        return dict(zip(names, self.probabilities[row].tolist(), strict=True))
+
+
+class Readings(NamedTuple):
+    """What the checks measured, for each sample."""
+
+    coverage: Floats
+    """The share of the genes' influence that was sent."""
+    covered: Floats
+    """The same for the class that lost most, as a share of what training samples had."""
+    novelty: Floats
+    strangeness: Floats
+    is_flat: Mask
+    likeness: Floats
+    likeness_needed: Floats
+    trust: Floats
+    """The SVM's part in the result, from 0 to 1. The class means have the rest."""
+    margin: Floats
+    margin_needed: Floats
+    log_odds: Floats
+    """These three are by the class means, and NaN where they had no part."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    pipeline: Pipeline | None
+    novelty: Novelty | None
+    """Both are None in an adapted model, which calls by its class means alone."""
+    centroids: Centroids
+    familiarity: Familiarity
+    influence: Floats
+    """Classes x genes: each gene's share of what separates a class from the others."""
+    usual_coverage: float = 1.0
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.pipeline is None or self.pipeline.calibration is not None
+
+    @property
+    def can_travel(self) -> bool:
+        """Whether the class means can vouch for an unfamiliar sample."""
+        return self.familiarity.unevenness is not None
+
+    def batches(self, count: int) -> Iterator[slice]:
+        """Slices of `count` samples that are small enough to classify in little memory."""
+        step = _CELLS_AT_ONCE // max(self.influence.shape[1], len(self.centroids.noise)) + 1
+        return (slice(start, start + step) for start in range(0, count, step))
+
+    def classify(self, values: Floats) -> Calls:
+        parts = [self.examine(values[batch])[0] for batch in self.batches(len(values))]
+        classes, _, scores, withheld = zip(*parts, strict=True)
+        joined = np.concatenate(scores)
+        probabilities = joined if self.has_probabilities else None
+        return Calls(np.concatenate(classes), probabilities, joined, np.concatenate(withheld))
+
+    def examine(self, values: Floats) -> tuple[Calls, Readings]:
+        """The calls for one of the `batches`, and what the checks measured."""
+        values, pipeline, novelty = doubles(values), self.pipeline, self.novelty
+        ranks, count = self.centroids.ranker.apply(values), len(values)
+        if pipeline and novelty:
+            shared = pipeline.normaliser.kind == "ranks"
+            _, place, norms, measured = pipeline.embed(
+                ranks if shared else pipeline.normaliser.apply(values)
+            )
+            classes, scores = pipeline.call(place, norms)
+            own = self._residuals(ranks, classes)
+            distance, isolation = (
+                novelty.distance(place, norms),
+                novelty.isolation(place, norms, classes),
+            )
+            novel, distance = distance / novelty.usual, distance / novelty.radius
+        else:
+            positions = self.centroids.place(ranks)
+            scores = self.centroids.probabilities(positions.log_odds)
+            classes = scores.argmax(axis=1)
+            own = self._residuals(positions.ranks, classes)
+            distance, isolation, measured = own.size, np.zeros(count), np.ones(count)
+            novel = distance / max(self.familiarity.means[0], 1e-6)
+
+        strangeness = self.familiarity.strangeness(distance, isolation, own.excess)
+        coverage, covered = self._coverage(ranks, own.genes, measured)
+        familiar = (strangeness <= STRANGEST) & (covered >= LEAST_COVERED)
+        trust = np.minimum(1 - (strangeness - STRANGEST) / _HANDOVER, 1)
+        trust = np.maximum(np.minimum(trust, 0.5 + 4 * (covered - LEAST_COVERED)), 0)
+        blends = self.can_travel and self.has_probabilities
+        if blends:
+            scores = _softened(scores, strangeness)
+
+        likeness = own.likeness
+        margin, needed, log_odds = np.full((3, count), np.nan)
+        if self.can_travel and len(far := np.flatnonzero(trust < 1)):
+            positions = self.centroids.place(ranks[far])
+            if blends:
+                elsewhere = self.centroids.probabilities(positions.log_odds)
+                scores[far] = elsewhere + trust[far, None] * (scores[far] - elsewhere)
+                classes[far] = scores[far].argmax(axis=1)
+            called = np.arange(len(far)), classes[far]
+            margin[far] = in_favour(positions.margins)[called].min(axis=1)
+            log_odds[far] = in_favour(positions.log_odds)[called].min(axis=1)
+            there = self._residuals(positions.ranks, classes[far])
+            uneven = there.unevenness - (self.familiarity.unevenness or 0)
+            needed[far] = np.maximum(_MARGIN + _MARGIN_FOR_UNEVENNESS * uneven, _LEAST_MARGIN)
+            likeness[far] = there.likeness
+
+        is_flat = (own.variance < 1e-4) & (ranks.shape[1] > 2)
+        least = self.familiarity.likeness_needed(own.genes)
+        safe = (margin >= needed) & (log_odds >= LEAST_LOG_ODDS)
+        withheld = ~(familiar | safe) | is_flat | (likeness < least)
+        calls = Calls(classes, scores if self.has_probabilities else None, scores, withheld)
+        return calls, Readings(
+            coverage=coverage,
+            covered=covered,
+            novelty=novel,
+            strangeness=strangeness,
+            is_flat=is_flat,
+            likeness=likeness,
+            likeness_needed=least,
+            trust=trust * (pipeline is not None) if blends else np.ones(count),
+            margin=margin,
+            margin_needed=needed,
+            log_odds=log_odds,
+        )
+
+    def _residuals(self, ranks: Floats, classes: Ints) -> residuals.Residuals:
+        rows = np.arange(len(ranks))
+        return residuals.measure(ranks, rows, classes, self.centroids.means, self._variances)
+
+    def _coverage(self, ranks: Floats, genes: Floats, measured: Floats) -> tuple[Floats, Floats]:
+        coverage, covered = np.ones((2, len(ranks)))
+        if genes.min() < ranks.shape[1]:
+            lost = np.einsum("ig,cg->ic", np.isnan(ranks).astype(np.float32), self.influence)
+            coverage = np.maximum(1 - lost.mean(axis=1, dtype=np.float64), 0)
+            kept = np.maximum(1 - lost.max(axis=1), 0) / self.usual_coverage
+            covered = np.where(genes < ranks.shape[1], np.minimum(kept, measured), 1)
+        return coverage, covered
+
+    @cached_property
+    def _variances(self) -> Floats:
+        return residuals.gene_variances(self.centroids.within)
+
+
+def _softened(probabilities: Floats, strangeness: Floats) -> Floats:
+    """Mixes in just enough of even odds to keep the top class under its ceiling."""
+    nearness = (strangeness - _SURE_UP_TO) / (STRANGEST - _SURE_UP_TO)
+    if nearness.max() <= 0:
+        return probabilities
+    ceiling, even = 1 - (1 - _LEAST_SURE) * np.minimum(nearness, 1), 1 / probabilities.shape[1]
+    top = probabilities.max(axis=1)
+    mixed = np.maximum(top - ceiling, 0) / np.maximum(top - even, 1e-9)
+    softened: Floats = probabilities + mixed[:, None] * (even - probabilities)
+    return softened

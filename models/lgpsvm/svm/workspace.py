@@ -1,0 +1,83 @@
+"""Lays problems and scratch memory out for the compiled code, which checks no index."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.svm.compiled import LANES, padded
+from lgpsvm.svm.layout import Gram, Newton, Pair, Problem, Workspace
+
+_NEWTON_BLOCK = 512  # the most coefficients that a Newton step moves
+
+
+def pose(scores: Floats, classes: Ints, n_classes: int, weights: Floats | None = None) -> Problem:
+    """`scores` has a row for each of `classes`, and then the test samples."""
+    order, width = _columns(classes, len(scores))
+    columns = np.zeros((width, scores.shape[1]))
+    columns[: len(order)] = scores[order]
+    norms = np.einsum("ij,ij->i", columns, columns)
+    if not np.isfinite(norms).all():
+        raise ValueError("scores must be finite")
+    dots = np.matmul(columns[: len(classes)], columns.T, out=_aligned(len(classes), width))
+    return Problem(dots[None], norms[None], *_class_table(classes, n_classes, weights))
+
+
+def pose_mix(grams: Floats, classes: Ints, n_classes: int, weights: Floats | None) -> Problem:
+    """The same from two Gram matrices: over all genes, and over the markers."""
+    order, width = _columns(classes, grams.shape[1])
+    dots, norms = _aligned(2, len(classes), width), np.zeros((2, width))
+    dots[:, :, : len(order)] = grams.take(order[: len(classes)], axis=1).take(order, axis=2)
+    dots[:, :, len(order) :] = 0
+    norms[:, : len(order)] = np.maximum(grams[:, order, order], 0)
+    return Problem(dots, norms, *_class_table(classes, n_classes, weights))
+
+
+def workspace(problems: Sequence[Problem], reuse: bool = False) -> Workspace:
+    """Room for any of these. With `reuse`, one fit of one problem overwrites its dot products."""
+    _, n, columns = map(max, zip(*(problem.dots.shape for problem in problems), strict=True))
+    width = padded(max(sum(sorted(np.diff(problem.starts))[-2:]) for problem in problems))
+    block = min(width, _NEWTON_BLOCK)
+    members, free = np.empty(width, np.uint32), np.empty(block, np.uint32)
+    change, *vectors = _aligned(6, width)
+    kernel_rows = problems[0].dots[0] if reuse else _aligned(n, columns)
+    gram = Gram(kernel_rows, np.empty(n, bool), *_aligned(3, columns))
+    # With two classes, the pair's part of the Gram matrix is all of it.
+    binary = all(len(problem.weights) == 2 for problem in problems)
+    rows = gram.rows if binary else _aligned(width, width)
+    return Workspace(
+        gram,
+        Pair(members, rows, np.empty(width, bool), *vectors),
+        Newton(free, _aligned(block, block), _aligned(block), change),
+    )
+
+
+def class_order(classes: Ints) -> Ints:
+    return np.argsort(classes, kind="stable")
+
+
+def _columns(classes: Ints, count: int) -> tuple[Ints, int]:
+    """The samples in the order of a problem's columns, and how many columns it has."""
+    n = len(classes)
+    if count < n:
+        raise ValueError("there are more classes than samples")
+    return np.append(class_order(classes), np.arange(n, count)), padded(n + padded(count - n))
+
+
+def _class_table(classes: Ints, n_classes: int, given: Floats | None) -> tuple[Ints, Floats]:
+    counts = np.bincount(classes, minlength=n_classes)
+    weights = np.ones(n_classes) if given is None else np.array(given, float)
+    if not 2 <= n_classes == len(counts) == len(weights):
+        raise ValueError("each sample needs one of two or more classes, each class a weight")
+    if not all(0 < weight < math.inf for weight in weights[counts > 0].tolist()):
+        raise ValueError("class weights must be positive and finite")
+    return np.concatenate([[0], counts.cumsum()]), weights
+
+
+def _aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    spare = np.empty(size + LANES)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + size].reshape(shape)

@@ -1,12 +1,12 @@
 """Every option, defined once. Routes, flags, the web form and the docs derive from these."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from lgpsvm.errors import DataError
+from lgpsvm.errors import DataError, quote
 
 Recipe = Literal["auto", "paper"]
 Kernel = Literal["lgp", "linear", "gaussian", "polynomial"]
@@ -20,25 +20,62 @@ _ONE_LINE = r"^[^\x00-\x1f\x7f]+$"
 def _as_list(given: object) -> object:
     """Text is one line of CSV, so quotes protect a comma. A mapping gives old=new."""
     if isinstance(given, str):
-        return next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True))
+        try:
+            cells = next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True))
+        except csv.Error:
+            raise ValueError("an item is too long") from None
+        return [cell for cell in cells if cell]
     if isinstance(given, Mapping):
         return [f"{old}={new}" for old, new in given.items()]
     return given
 
 
-Names = Annotated[list[str] | None, BeforeValidator(_as_list)]
+_Item = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
+Names = Annotated[list[_Item] | None, BeforeValidator(_as_list)]
+
+
+class OptionError(DataError):
+    """An option is unknown, or its value cannot be used."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def bad_option(name: str, complaint: str) -> OptionError:
+    """The one wording, for HTTP, the command line and Python."""
+    return OptionError(f"Option {name}: {complaint[0].lower()}{complaint[1:]}.", name)
+
+
+def unknown_option(name: object, known: Iterable[str]) -> OptionError:
+    listed = ", ".join(known)
+    remedy = f"The options here are {listed}." if listed else "There are none here."
+    return OptionError(f"Unknown option {quote(name)}. {remedy}")
 
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @classmethod
-    def checked(cls, **options: Any) -> Self:
+    def checked(cls, /, **options: Any) -> Self:
+        """The options, or an `OptionError` that names the first bad one and never its value."""
+        for name in options:
+            if name not in cls.model_fields:
+                raise unknown_option(name, cls.model_fields)
         try:
-            return cls(**options)
+            return cls.model_validate(options)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise DataError(f"Option {first['loc'][0]}: {first['msg']}.") from None
+            first = error.errors(include_input=False)[0]
+        complaint = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_pattern_mismatch":
+            complaint = "expected one line of text without control characters"
+        raise bad_option(str(first["loc"][0]), complaint)
+
+    @classmethod
+    def is_list(cls, name: str) -> bool:
+        """Whether a form or a command line may repeat the option, to add items."""
+        field = cls.model_fields.get(name)
+        return field is not None and BeforeValidator(_as_list) in field.metadata
 
 
 class ReadOptions(Options):
@@ -51,7 +88,7 @@ class ReadOptions(Options):
         None,
         max_length=500,
         description="The column, row or metadata field that names each sample's patient. "
-        "A patient's samples stay in one fold.",
+        "A patient's samples stay in one fold. It is found by its name; none turns that off.",
     )
     batch_column: str | None = Field(
         None,
@@ -74,13 +111,16 @@ class ReadOptions(Options):
     )
 
 
-class TrainOptions(Options):
+class NameOption(Options):
     name: str | None = Field(
         None,
         max_length=200,
         pattern=_ONE_LINE,
         description="A name to ask for the model by.",
     )
+
+
+class TrainOptions(NameOption):
     recipe: Recipe = Field(
         "auto", description="auto is the most accurate; paper is the published method."
     )

@@ -5,10 +5,18 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lgpsvm.version import __version__
 from lgpsvm_service.backend import Backend
-from lgpsvm_service.gate import Gate
-from lgpsvm_service.openapi import complete_document
-from lgpsvm_service.problems import replace_default_handlers
-from lgpsvm_service.routes import data, jobs, models, operations, pages
+from lgpsvm_service.http.gate import Gate
+from lgpsvm_service.http.openapi import complete_document
+from lgpsvm_service.http.problems import replace_default_handlers
+from lgpsvm_service.routes import (
+    call_routes,
+    data_routes,
+    job_routes,
+    model_routes,
+    name_routes,
+    operations,
+    pages,
+)
 
 
 class _PredictShortcut:
@@ -16,12 +24,14 @@ class _PredictShortcut:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        [self._route] = [r for r in data.router.routes if getattr(r, "path", "") == "/predict"]
+        [self._route] = [
+            r for r in call_routes.router.routes if getattr(r, "path", "") == "/predict"
+        ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") == "/predict" and scope.get("method") == "POST":
             scope["route"] = self._route
-            answer = await data.predict(Request(scope, receive))
+            answer = await call_routes.predict(Request(scope, receive))
             await answer(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -40,11 +50,19 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend = backend
-    for routes in (data, jobs, models, operations, pages):
+    for routes in (
+        data_routes,
+        call_routes,
+        job_routes,
+        model_routes,
+        name_routes,
+        operations,
+        pages,
+    ):
         app.include_router(routes.router)
     pages.mount_assets(app)
     app.add_middleware(_PredictShortcut)
-    app.add_middleware(Gate, settings=backend.settings, metrics=backend.metrics)  # The outer one.
+    app.add_middleware(Gate, settings=backend.settings, monitor=backend.monitor)  # The outer one.
     replace_default_handlers(app)
     complete_document(app)
     return app

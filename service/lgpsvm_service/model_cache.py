@@ -4,12 +4,10 @@ import asyncio
 from collections import OrderedDict
 from pathlib import Path
 
-import numpy as np
 from fastapi.concurrency import run_in_threadpool
 
-from lgpsvm.dataset import Dataset
 from lgpsvm.model import Model
-from lgpsvm_service.stored_model import load_stored
+from lgpsvm_service.stored_model import load_stored, try_out
 from lgpsvm_worker.store import Store
 
 # `Model.nbytes` is only an estimate.
@@ -63,5 +61,5 @@ class ModelCache:
 def _load_warm(path: Path) -> Model:
     """The first prediction loads compiled code, which must not happen on the event loop."""
     model = load_stored(path)
-    model.predict(Dataset(np.ones((1, len(model.genes))), ["warm-up"], model.genes))
+    try_out(model)
     return model

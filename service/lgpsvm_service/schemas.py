@@ -1,16 +1,41 @@
 """What the routes take and answer, beyond the library's own options and results."""
 
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
-from lgpsvm.options import Options, PredictOptions, ReadOptions, TrainOptions
-from lgpsvm.results.estimates import TrainingResult
+from lgpsvm.options import NameOption, Options, PredictOptions, ReadOptions, TrainOptions
+from lgpsvm.results.estimates import Evaluation, TrainingResult
 from lgpsvm.results.prediction import Prediction
 from lgpsvm.results.record import Record
-from lgpsvm_worker.records import JobSummary, ModelSummary
+from lgpsvm_worker.health import Condition
+from lgpsvm_worker.records import JobSummary, ModelSummary, Name
 
 OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class FileField(NamedTuple):
+    description: str
+    is_required: bool = False
+    repeats: bool = False
+
+
+FileFields = Mapping[str, FileField]
+
+DATA_FILES = {
+    "data": FileField(
+        "The expression matrix, in any supported format. Repeat it for several cohorts, or for "
+        "a file from each sample.",
+        is_required=True,
+        repeats=True,
+    ),
+    "labels": FileField("The classes, where they are in files of their own.", repeats=True),
+    "gene_map": FileField("A table from the data's gene ids, such as probes, to other ids."),
+}
+BUNDLE_FILES = {"bundle": FileField("A saved model, from any release.", is_required=True)}
+
+_ModelName = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]+$")]
 
 
 class TrainFields(TrainOptions, ReadOptions):
@@ -18,13 +43,30 @@ class TrainFields(TrainOptions, ReadOptions):
 
 
 class PredictFields(PredictOptions, ReadOptions):
-    model: str | None = Field(
+    model: _ModelName | None = Field(
         None,
-        max_length=200,
-        pattern=r"^[^\x00]+$",
-        description="A model's id, or a name for the newest model of that name. "
-        "It may be left out while only one model exists.",
+        description="A model's id or name. It may be left out while only one model exists.",
     )
+
+
+class InspectFields(ReadOptions):
+    model: _ModelName | None = Field(
+        None, description="A model's id or name, to read the data as it would be for that model."
+    )
+
+
+class EvaluateFields(ReadOptions):
+    against: _ModelName | None = Field(
+        None, description="A second model's id or name, to compare with on the same samples."
+    )
+
+
+class AdaptFields(NameOption, ReadOptions):
+    pass
+
+
+class NameTarget(Options):
+    model_id: _ModelName = Field(description="The model that the name is to mean.")
 
 
 def only(kind: type[OptionsT], fields: Options) -> OptionsT:
@@ -37,15 +79,9 @@ def _spell_boolean(value: object) -> object:
 
 
 # Entrez ids and class codes often come as numbers.
-_Name = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
-_Label = Annotated[_Name, BeforeValidator(_spell_boolean)]
-_Value = Annotated[float, Field(strict=True, allow_inf_nan=False)] | None
-_Values = Annotated[
-    Annotated[list[_Value], Field(fail_fast=True)]
-    | Annotated[dict[str, _Value], Field(fail_fast=True)],
-    Field(union_mode="left_to_right"),
-]
-_Genes = Annotated[list[_Name], Field(fail_fast=True)] | None
+_Text = Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)]
+_Label = Annotated[_Text, BeforeValidator(_spell_boolean)]
+_Genes = Annotated[list[_Text], Field(fail_fast=True)] | None
 
 
 class Genes(RootModel[_Genes]):
@@ -55,10 +91,11 @@ class Genes(RootModel[_Genes]):
 class Sample(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    id: _Name | None = None
+    id: _Text | None = None
     label: _Label | None = Field(None, description="The sample's class.")
-    group: _Name | None = Field(None, description="The patient. Their samples stay in one fold.")
-    values: _Values = Field(
+    group: _Text | None = Field(None, description="The patient. Their samples stay in one fold.")
+    batch: _Text | None = Field(None, description="The sample's batch, site or study.")
+    values: list[float | None] | dict[str, float | None] = Field(
         description="A list in the order of `genes`, or an object from gene to value. "
         "null is a missing value."
     )
@@ -73,10 +110,23 @@ class JsonBody(BaseModel):
     samples: list[Sample] = Field(min_length=1, fail_fast=True)
 
 
-class Predictions(Record):
+class ModelAnswer(Record):
     model_id: str
-    predictions: list[Prediction] = Field(description="In the order sent.")
+    model_identity: str = Field(description="The same wherever the model's file is copied.")
+
+
+class Predictions(ModelAnswer):
+    classes: list[str] = Field(fail_fast=True)
+    predictions: list[Prediction] = Field(description="In the order sent.", fail_fast=True)
     notes: list[str] = Field(description="Everything that reading merged, dropped or imputed.")
+
+
+class EvaluationAnswer(Evaluation, ModelAnswer):
+    pass
+
+
+class NameList(Record):
+    names: list[Name]
 
 
 class JobList(Record):
@@ -92,24 +142,22 @@ class ModelList(Record):
 class ModelDetail(ModelSummary):
     genes: list[str] = Field(description="In the model's order.")
     classes: list[str]
+    symbols: dict[str, str] = Field(description="The symbol of each gene whose id is not one.")
+    measure: str | None = Field(description="The column that it was trained on, such as TPM.")
     result: TrainingResult
 
 
-class Health(Record):
-    status: Literal["ok", "degraded", "down"] = Field(
-        description="degraded: the broker or every worker is away, so new jobs wait."
-    )
-    store: Literal["ok", "down"]
-    broker: Literal["ok", "down", "embedded"]
-    workers: int
+class Health(Condition):
     auth_required: bool
     version: str
 
 
-class Problem(Record):
+class ProblemDetails(Record):
     """An error, as RFC 9457 defines it."""
 
     type: str = "about:blank"
     title: str
     status: int
     detail: str = Field(description="The cause, the place and the remedy.")
+    code: str = Field(description="The kind of error. Unlike `detail`, it will not be reworded.")
+    option: str | None = Field(None, description="The option whose value cannot be used.")

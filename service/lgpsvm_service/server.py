@@ -2,20 +2,25 @@
 
 import gc
 import logging
+import os
 import socket
+import threading
 from contextlib import closing
 from types import FrameType
 
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from lgpsvm_service.access import is_loopback
 from lgpsvm_service.app import create_app
 from lgpsvm_service.backend import Backend
+from lgpsvm_service.http.access import is_loopback
 from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.settings import Settings
 
 log = logging.getLogger(__name__)
+
+# Requests get 5 seconds to finish. The rest is for handing back a running job.
+_SECONDS_TO_STOP = 20
 
 
 class _Server(uvicorn.Server):
@@ -36,6 +41,15 @@ class _Server(uvicorn.Server):
         """Unlike uvicorn's, this does not raise the signal again, so the backend gets to close."""
         self._backend.stopping.set()
         self.should_exit = True
+        deadline = threading.Timer(_SECONDS_TO_STOP, _give_up)
+        deadline.daemon = True
+        deadline.start()
+
+
+def _give_up() -> None:
+    """A thread that waits on a dead disk or server cannot be stopped, and Python would join it."""
+    log.error("Stopping took over %d seconds, so the service ends at once.", _SECONDS_TO_STOP)
+    os._exit(1)
 
 
 def serve(settings: Settings, host: str, port: int) -> None:

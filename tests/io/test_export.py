@@ -39,14 +39,22 @@ def test_predictions():
         novelty=2,
         reasons=["Odd."],
     )
-    assert predictions_csv(["A", "B"], [call]).splitlines() == [
-        "sample,label,top_class,probability_A,probability_B,gene_coverage,novelty,reasons",
-        "s,,B,0.25,0.75,1.0,2.0,Odd.",
+    assert predictions_csv(["A", "B"], [call], "ab12").splitlines() == [
+        "sample,label,top_class,probability_A,probability_B,gene_coverage,novelty,reasons,"
+        "novelty_percentile,model",
+        "s,,B,0.25,0.75,1.0,2.0,Odd.,,ab12",
     ]
 
 
 def test_held_out_predictions_and_driving_genes():
     call = HeldOutPrediction(sample="s", true_class="A", top_class="B", probabilities=None, fold=2)
     assert cells(held_out_csv(["A", "B"], [call]))[1] == ["s", "A", "B", "", "", "2"]
-    genes = {"A": [DrivingGene(gene="MYC", direction="down", weight=1)]}
-    assert cells(driving_genes_csv(genes))[1] == ["A", "1", "MYC", "down", "1.0"]
+    genes = {"A": [DrivingGene(gene="4609", direction="down", weight=1)]}
+    assert cells(driving_genes_csv(genes, {"4609": "MYC"}))[1] == [
+        "A",
+        "1",
+        "4609",
+        "down",
+        "1.0",
+        "MYC",
+    ]

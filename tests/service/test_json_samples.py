@@ -1,4 +1,4 @@
-"""The quick way to parse samples agrees with pydantic's own parser, whatever the text."""
+"""The fast path for JSON agrees with the general parser, and both with Python's own."""
 
 import json
 
@@ -7,8 +7,10 @@ import pytest
 from tests.service.cohort import mutations
 
 from lgpsvm.errors import DataError
-from lgpsvm_service.intake import json_samples
-from lgpsvm_service.intake.json_samples import parse_body
+from lgpsvm.limits import DEFAULT_LIMITS
+from lgpsvm_service.intake import plain_json
+from lgpsvm_service.intake.json_body import parse_small
+from lgpsvm_service.schemas import PredictFields
 
 NUMBERS = [0, -3, 2**63, 5e-324, 1.7e308, *np.random.default_rng(0).lognormal(0, 9, 5).tolist()]
 BODY = {
@@ -27,24 +29,35 @@ ODD = [
 ]
 
 
+def parse(text):
+    return parse_small(text, PredictFields, DEFAULT_LIMITS, 16)
+
+
 def outcome(text):
+    """The samples, or None if the body or an option's name is refused."""
     try:
-        body = parse_body(text)
-    except DataError as error:
-        return str(error)
+        body = parse(text)
+    except DataError:
+        return None
+    if not body.options.keys() <= PredictFields.model_fields.keys():
+        return None
     samples = [(each.id, each.label, each.group, list(each.values)) for each in body.samples]
-    return body.genes, samples, body.model_extra
+    return body.genes, samples, body.options
 
 
-def test_both_parsers_give_the_same_samples_or_the_same_error(monkeypatch):
+def test_both_parsers_give_the_same_samples_or_both_refuse(monkeypatch):
     whole = json.dumps(BODY, ensure_ascii=False).encode()
     quick = {text: outcome(text) for text in (whole, *ODD, *mutations(whole, 3000))}
-    monkeypatch.setattr(json_samples, "_parser", None)
+    assert quick[whole][1][0] == ("1", "Müller 腫瘍", None, NUMBERS)
+    monkeypatch.setattr(plain_json, "_parser", None)
     for text, found in quick.items():
         assert found == outcome(text), text
+        if found:
+            sent = [list(map(float, each["values"])) for each in json.loads(text)["samples"]]
+            assert [sample[3] for sample in found[1]] == sent
 
 
-def test_plain_lists_take_the_quick_way_and_outlive_the_next_parse():
+def test_plain_lists_take_the_fast_path_and_outlive_the_next_parse():
     pytest.importorskip("simdjson")
-    first, second = (parse_body(b'{"samples": [{"values": [%d]}]}' % n) for n in (1, 2))
+    first, second = (parse(b'{"samples": [{"values": [%d]}]}' % n) for n in (1, 2))
     assert [body.samples[0].values.tolist() for body in (first, second)] == [[1.0], [2.0]]

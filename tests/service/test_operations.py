@@ -10,6 +10,7 @@ def test_health_names_each_part(http):
         "store": "ok",
         "broker": "embedded",
         "workers": 1,
+        "problems": [],
         "auth_required": False,
         "version": lgpsvm.__version__,
     }

@@ -5,9 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from lgpsvm.card import ModelCard
+from lgpsvm.errors import DataError
 from lgpsvm.results.estimates import HeldOutPrediction
 from lgpsvm.results.fit import DrivingGene
-from lgpsvm.results.prediction import Prediction
+from lgpsvm.results.prediction import GeneEvidence, Prediction
 
 Cell = str | float | int | None
 
@@ -25,13 +27,23 @@ def write_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return out.getvalue()
 
 
-def predictions_csv(classes: Sequence[str], predictions: Iterable[Prediction]) -> str:
-    header = ["sample", "label", "top_class", *_headings(classes)]
-    rows: list[list[Cell]] = [[*header, "gene_coverage", "novelty", "reasons"]]
+def predictions_csv(classes: Sequence[str], predictions: Sequence[Prediction], model: str) -> str:
+    """`model` is the model's identity. It is in every row, so that it survives cutting and pasting.
+
+    New columns go at the end, since programs may read the others by position.
+    """
+    header = ["sample", "label", "top_class", *_headings(classes), "gene_coverage", "novelty"]
+    header += ["reasons", "novelty_percentile", "model"]
+    if any(call.explanation for call in predictions):
+        header += ["runner_up", "genes_for", "genes_against"]
+    rows: list[Sequence[Cell]] = [header]
     for call in predictions:
-        chances = _chances(classes, call.probabilities)
-        checks: list[Cell] = [call.gene_coverage, call.novelty, " ".join(call.reasons)]
-        rows.append([call.sample, call.label, call.top_class, *chances, *checks])
+        row: list[Cell] = [call.sample, call.label, call.top_class]
+        row += [*_chances(classes, call.probabilities), call.gene_coverage, call.novelty]
+        row += [" ".join(call.reasons), call.novelty_percentile, model]
+        if why := call.explanation:
+            row += [why.runner_up, _listed(why.genes_for), _listed(why.genes_against)]
+        rows.append(row + [None] * (len(header) - len(row)))
     return write_csv(rows)
 
 
@@ -43,12 +55,41 @@ def held_out_csv(classes: Sequence[str], predictions: Iterable[HeldOutPrediction
     return write_csv(rows)
 
 
-def driving_genes_csv(driving_genes: Mapping[str, Sequence[DrivingGene]]) -> str:
-    rows: list[list[Cell]] = [["class", "rank", "gene", "direction", "weight"]]
+def driving_genes_csv(
+    driving_genes: Mapping[str, Sequence[DrivingGene]], symbols: Mapping[str, str] = {}
+) -> str:
+    rows: list[list[Cell]] = [["class", "rank", "gene", "direction", "weight", "symbol"]]
     for name, genes in driving_genes.items():
         for rank, gene in enumerate(genes, 1):
-            rows.append([name, rank, gene.gene, gene.direction, gene.weight])
+            rows.append(
+                [name, rank, gene.gene, gene.direction, gene.weight, symbols.get(gene.gene)]
+            )
     return write_csv(rows)
+
+
+def gene_weights_csv(card: ModelCard) -> str:
+    """Every gene's pull toward each class."""
+    if card.gene_weights is None:
+        raise DataError(
+            "This model is from a release that did not keep every gene's weight. Train it again."
+        )
+    rows: list[list[Cell]] = [["gene", "symbol", *(f"weight_{name}" for name in card.classes)]]
+    for gene, pulls in zip(card.genes, card.gene_weights.T.tolist(), strict=True):
+        rows.append([gene, card.symbols.get(gene), *(float(f"{pull:.6g}") for pull in pulls)])
+    return write_csv(rows)
+
+
+def panel_csv(card: ModelCard) -> str:
+    """The genes that the model needs. With `max_genes`, they are in the order chosen."""
+    chosen, needed = card.result.panel.genes if card.result.panel else {}, set(card.genes)
+    ordered = dict.fromkeys([*(gene for gene in chosen if gene in needed), *card.genes])
+    rows: list[list[Cell]] = [["gene", "symbol", "share_of_folds"]]
+    rows += [[gene, card.symbols.get(gene), chosen.get(gene)] for gene in ordered]
+    return write_csv(rows)
+
+
+def _listed(evidence: Iterable[GeneEvidence]) -> str:
+    return ", ".join(each.symbol or each.gene for each in evidence)
 
 
 def _headings(classes: Sequence[str]) -> list[str]:

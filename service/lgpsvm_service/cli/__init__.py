@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 
 from lgpsvm.errors import LgpsvmError
-from lgpsvm_service.cli.arguments import build_parser
+from lgpsvm_service.cli.arguments import parse_arguments
 
 
 def main(words: Sequence[str] | None = None) -> None:
-    arguments = build_parser().parse_args(words)
+    arguments = parse_arguments(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

@@ -1,21 +1,22 @@
 """What each command does. Results go to standard output, and everything else to standard error."""
 
 import signal
-import socket
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 import lgpsvm
 from lgpsvm.errors import DataError
 from lgpsvm.limits import Limits
-from lgpsvm.options import PredictOptions, ReadOptions, TrainOptions
+from lgpsvm.options import NameOption, PredictOptions, ReadOptions, TrainOptions
 from lgpsvm_service.cli.arguments import options_from
 from lgpsvm_service.cli.inputs import seekable
 from lgpsvm_service.cli.outputs import check_outputs, staged
-from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.logs import log_to_stderr
 from lgpsvm_worker.settings import read_settings
 
@@ -31,11 +32,9 @@ def serve(arguments: Namespace) -> None:
 def worker(arguments: Namespace) -> None:
     settings = read_settings()
     if arguments.check:
-        from lgpsvm_worker.store import Store
+        from lgpsvm_worker.health import check_worker
 
-        with closing(Store(settings)) as store:
-            if socket.gethostname() not in store.workers.hosts():
-                raise SetupError("No worker is alive on this host.")
+        check_worker(settings)
         return
     from lgpsvm_worker.celery_worker import work
 
@@ -45,8 +44,7 @@ def worker(arguments: Namespace) -> None:
 
 def train(arguments: Namespace) -> None:
     options = options_from(arguments, TrainOptions)
-    outputs = [path for path in (arguments.output, arguments.report) if path]
-    check_outputs(outputs, inputs=[path for path in (arguments.data, arguments.labels) if path])
+    _check_outputs(arguments)
     dataset = _read(arguments, labelled=True)
     with _interruptible(), _progress_bar() as progress:
         model = lgpsvm.train(
@@ -56,38 +54,70 @@ def train(arguments: Namespace) -> None:
             limits=_limits(),
             **options.model_dump(),
         )
-    with staged(outputs) as drafts:
-        model.save(drafts[0])
-        if arguments.report:
-            drafts[1].write_text(model.report(), encoding="utf-8")
-    _tell(
-        f"Saved {arguments.output}: {len(model.classes)} classes, "
-        f"{len(dataset.samples):,} samples, {len(dataset.genes):,} genes."
-    )
-    if model.result.metrics:
-        score = model.result.metrics.balanced_accuracy
-        _tell(
-            f"Balanced accuracy on held-out samples: {score.value:.3f} "
-            f"(95% interval {score.low:.3f} to {score.high:.3f})."
-        )
+    _save(model, arguments)
 
 
 def predict(arguments: Namespace) -> None:
     from lgpsvm.io.export import predictions_csv
 
     options = options_from(arguments, PredictOptions)
+    _check_outputs(arguments)
     model = lgpsvm.load_model(arguments.model)
-    dataset = _read(arguments, labelled=False, known_genes=model.genes)
-    calls = model.predict(dataset, options.min_probability)
-    sys.stdout.write(predictions_csv(model.classes, calls))
+    dataset = _read(arguments, labelled=False, model=model)
+    explain = options.explain or bool(arguments.report)
+    calls = model.predict(dataset, options.min_probability, explain=explain)
+    if arguments.report:
+        from lgpsvm.report.calls import render_calls
+
+        _write_report(arguments.report, render_calls(model, calls, dataset.notes))
+    if not options.explain:  # The CSV's columns do not depend on --report.
+        calls = [call.model_copy(update={"explanation": None}) for call in calls]
+    sys.stdout.write(predictions_csv(model.classes, calls, model.identity))
     if withheld := sum(call.label is None for call in calls):
         _tell(f"{withheld:,} of {len(calls):,} calls are withheld; the column reasons says why.")
 
 
 def evaluate(arguments: Namespace) -> None:
+    _check_outputs(arguments)
     model = lgpsvm.load_model(arguments.model)
-    dataset = _read(arguments, labelled=True, known_genes=model.genes)
-    print(model.evaluate(dataset).model_dump_json(indent=2))
+    rival = lgpsvm.load_model(arguments.against) if arguments.against else None
+    evaluation = model.evaluate(_read(arguments, labelled=True, model=model), against=rival)
+    if arguments.report:
+        _write_report(arguments.report, evaluation.report())
+    _print_json({"model_identity": model.identity, **evaluation.model_dump()})
+
+
+def adapt(arguments: Namespace) -> None:
+    name = options_from(arguments, NameOption).name
+    _check_outputs(arguments)
+    parent = lgpsvm.load_model(arguments.model)
+    _save(parent.adapt(_read(arguments, labelled=None, model=parent), name=name), arguments)
+
+
+def share(arguments: Namespace) -> None:
+    _check_outputs(arguments)
+    _save(lgpsvm.load_model(arguments.model).shareable(), arguments)
+
+
+def show(arguments: Namespace) -> None:
+    from lgpsvm_service.tables import TABLES
+
+    _check_outputs(arguments)
+    model = lgpsvm.load_model(arguments.model)
+    if arguments.report:
+        _write_report(arguments.report, model.report())
+    if arguments.csv:
+        sys.stdout.write(TABLES[arguments.csv](model))
+        return
+    summary = {"identity": model.identity, "name": model.options.name, "classes": model.classes}
+    outcome = model.result.model_dump(include={"headline", "claim", "metrics"})
+    rest = ("options", "dataset", "source", "measure", "adaptation", "is_shareable", "versions")
+    _print_json(
+        summary
+        | {"genes": len(model.genes)}
+        | outcome
+        | {name: getattr(model, name) for name in rest}
+    )
 
 
 def inspect(arguments: Namespace) -> None:
@@ -115,22 +145,71 @@ def _limits() -> Limits:
     return read_settings().limits
 
 
+def _check_outputs(arguments: Namespace) -> None:
+    given = vars(arguments)
+    inputs = [given.get(name) for name in ("model", "against", "gene_map")]
+    inputs += [*given.get("data", []), *given.get("labels", [])]
+    outputs = [given.get("output"), given.get("report")]
+    check_outputs(list(filter(None, outputs)), list(filter(None, inputs)))
+
+
 @contextmanager
 def _reading(arguments: Namespace) -> Iterator[dict[str, Any]]:
-    options = options_from(arguments, ReadOptions).model_dump(exclude_none=True)
-    options["limits"] = _limits()
-    with seekable(arguments.data) as data, seekable(getattr(arguments, "labels", None)) as labels:
-        yield {"data": data, "labels": labels, **options}
+    options = options_from(arguments, ReadOptions).model_dump()
+    with ExitStack() as stack:
+        data, labels, [gene_map] = (
+            [stack.enter_context(seekable(path)) for path in paths]
+            for paths in (arguments.data, arguments.labels, [arguments.gene_map])
+        )
+        files = {"data": data, "labels": labels or None, "gene_map": gene_map}
+        yield {**files, **options, "limits": _limits()}
 
 
 def _read(
-    arguments: Namespace, *, labelled: bool, known_genes: list[str] | None = None
+    arguments: Namespace, *, labelled: bool | None, model: "lgpsvm.Model | None" = None
 ) -> "lgpsvm.Dataset":
     with _reading(arguments) as reading:
-        dataset = lgpsvm.read_dataset(**reading, labelled=labelled, known_genes=known_genes)
+        if model:
+            reading |= {"known_genes": model.genes, "preferred_measure": model.measure}
+        dataset = lgpsvm.read_dataset(**reading, labelled=labelled)
     for note in dataset.notes:
         _tell(f"Note: {note}")
     return dataset
+
+
+def _save(model: "lgpsvm.Model", arguments: Namespace) -> None:
+    report = getattr(arguments, "report", None)
+    with staged([arguments.output, report] if report else [arguments.output]) as drafts:
+        model.save(drafts[0])
+        if report:
+            drafts[1].write_text(model.report(), encoding="utf-8")
+    lab = model.adaptation
+    _tell(
+        f"Saved {arguments.output} (model {model.identity}): {len(model.classes)} classes, "
+        f"{model.dataset.samples:,} samples, {len(model.genes):,} genes."
+    )
+    if lab:
+        _tell(
+            f"It is model {lab.parent} adapted on {lab.dataset.samples:,} samples, "
+            f"{lab.labelled:,} of them labelled. lgpsvm evaluate scores it on others from that lab."
+        )
+        return
+    if model.result.metrics:
+        score = model.result.metrics.balanced_accuracy
+        _tell(
+            f"Balanced accuracy on held-out samples: {score.value:.3f} "
+            f"(95% interval {score.low:.3f} to {score.high:.3f})."
+        )
+    _tell(model.result.headline)
+
+
+def _write_report(path: Path, page: str) -> None:
+    with staged([path]) as [draft]:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _print_json(content: Mapping[str, Any]) -> None:
+    print(to_json(content, indent=2).decode())
 
 
 @contextmanager

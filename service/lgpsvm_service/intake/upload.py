@@ -1,56 +1,71 @@
-"""A request's data as a reader process sees it: open files, and how to read them."""
+"""A request's data as a reader process sees it: one open file, and how to read it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Any
 
+from lgpsvm.card import ModelCard
 from lgpsvm.dataset import Dataset
 from lgpsvm.io.read import Inspection, inspect_dataset, read_dataset
-from lgpsvm.io.records import dataset_from_records
+from lgpsvm.io.records import dataset_from_records, inspect_records
 from lgpsvm.io.source import Source
 from lgpsvm.limits import Limits
-from lgpsvm.options import ReadOptions
-from lgpsvm_service.intake.json_body import BODY, large_samples
+from lgpsvm.options import Options, ReadOptions
+from lgpsvm_service.intake.form import FilePart
+from lgpsvm_service.intake.json_body import OutlinedBody, mapped
+from lgpsvm_service.schemas import only
 
-Files = Mapping[str, IO[bytes]]
+OpenFiles = Mapping[str, IO[bytes]]
 
-_FIRST = 5
+SPOOL = "spool"
+"""The name under which a reader gets the temporary file that holds the request."""
+
+
+def read_json_options(kind: type[Options], limits: Limits, *, files: OpenFiles) -> dict[str, Any]:
+    return OutlinedBody(mapped(files[SPOOL]), kind, limits).options()
 
 
 @dataclass(frozen=True)
 class Upload:
-    options: ReadOptions
+    options: Options
     limits: Limits
-    file_names: dict[str, str]
-    """The user's names for the files `data` and `labels`. They only ever appear in text."""
+    parts: list[FilePart]
+    """A form's files. With none, the request is JSON."""
 
     def read(
-        self, files: Files, *, labelled: bool | None, known_genes: list[str] | None = None
+        self, files: OpenFiles, *, labelled: bool | None, model: ModelCard | None = None
     ) -> Dataset:
-        if BODY in files:
-            genes, samples = large_samples(files[BODY], type(self.options), self.limits)
-            return dataset_from_records(
-                genes, samples, known_genes=known_genes, labelled=labelled, limits=self.limits
-            )
-        return read_dataset(**self._arguments(files), labelled=labelled, known_genes=known_genes)
+        """With a `model`, its genes and measure settle what the data leaves open."""
+        if self.parts:
+            return read_dataset(**self._for_files(files, model), labelled=labelled)
+        return dataset_from_records(**self._for_json(files, model), labelled=labelled)
 
-    def inspect(self, files: Files) -> Inspection:
-        if BODY not in files:
-            return inspect_dataset(**self._arguments(files))
-        sent = self.read(files, labelled=None)
-        dataset = sent.labelled()
-        return Inspection(
-            **dataset.summary().model_dump(),
-            format="JSON",
-            orientation="samples_in_rows",
-            label_column="label" if dataset.labels else None,
-            label_candidates=["label"] if dataset.labels else [],
-            unlabelled=len(sent.samples) - len(dataset.samples),
-            first_samples=dataset.samples[:_FIRST],
-            first_genes=dataset.genes[:_FIRST],
-        )
+    def inspect(self, files: OpenFiles, model: ModelCard | None) -> Inspection:
+        if self.parts:
+            return inspect_dataset(**self._for_files(files, model))
+        return inspect_records(**self._for_json(files, model))
 
-    def _arguments(self, files: Files) -> dict[str, Any]:
-        sources = {part: Source(name, files[part]) for part, name in self.file_names.items()}
-        options = self.options.model_dump(include=set(ReadOptions.model_fields), exclude_none=True)
-        return {**sources, **options, "limits": self.limits}
+    def sources(self, files: OpenFiles, field: str) -> list[Source]:
+        parts = (part for part in self.parts if part.field == field)
+        return [Source(part.name or field, part.open(files[SPOOL])) for part in parts]
+
+    def _for_files(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
+        return {
+            "data": self.sources(files, "data"),
+            "labels": self.sources(files, "labels") or None,
+            "gene_map": next(iter(self.sources(files, "gene_map")), None),
+            "known_genes": model.genes if model else None,
+            "preferred_measure": model.measure if model else None,
+            "limits": self.limits,
+            **only(ReadOptions, self.options).model_dump(),
+        }
+
+    def _for_json(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
+        body = OutlinedBody(mapped(files[SPOOL]), type(self.options), self.limits)
+        return {
+            "genes": body.genes(),
+            "samples": body.samples(),
+            "options": only(ReadOptions, self.options),
+            "known_genes": model.genes if model else None,
+            "limits": self.limits,
+        }

@@ -22,5 +22,5 @@ def health(backend: BackendDep, response: Response) -> Health:
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(backend: BackendDep) -> Response:
     """Prometheus metrics."""
-    text = backend.metrics.render(backend.store, backend.health())
+    text = backend.monitor.render(backend.store, backend.health())
     return Response(text, media_type=CONTENT_TYPE_LATEST)

@@ -1,23 +1,22 @@
 """The processes that read uploads and draw reports, where neither can stall the service."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
 
 from lgpsvm.errors import DataError
 from lgpsvm_service import reader_tasks
-from lgpsvm_worker.processes import Child, ForkServer, ProcessLostError
+from lgpsvm_service.http.hangup import watch_for_hang_up
+from lgpsvm_worker.processes import Check, Child, ForkServer, ProcessLostError
 from lgpsvm_worker.settings import Settings
 
 T = TypeVar("T")
 
 
-class Readers:
+class ReaderPool:
     def __init__(self, settings: Settings) -> None:
         self._forks = ForkServer(reader_tasks.__name__, settings.heartbeat_timeout)
         self._turns = asyncio.Semaphore(settings.readers)
@@ -34,18 +33,8 @@ class Readers:
 
         The work stops if the client hangs up.
         """
-        abandoned = threading.Event()
 
-        def check() -> None:
-            if abandoned.is_set():
-                raise ClientDisconnect
-
-        async def watch() -> None:
-            while (await request.receive())["type"] != "http.disconnect":
-                pass
-            abandoned.set()
-
-        def call(child: Child | None) -> T:
+        def call(child: Child | None, check: Check) -> T:
             child = child if child and child.is_idle() else self._forks.fork(check)
             try:
                 return child.call(task, *arguments, check=check, files=files)
@@ -58,14 +47,12 @@ class Readers:
                 if child.is_idle():
                     self._idle.append(child)
 
-        watcher = asyncio.create_task(watch())
-        try:
+        with watch_for_hang_up(request) as check:
             async with self._turns:
+                check()
                 # The reader used last is the likeliest to have the right model loaded.
-                return await run_in_threadpool(call, self._idle.pop() if self._idle else None)
-        finally:
-            watcher.cancel()
-            abandoned.set()
+                child = self._idle.pop() if self._idle else None
+                return await run_in_threadpool(call, child, check)
 
     def close(self) -> None:
         self._forks.close()

@@ -54,7 +54,11 @@ def answer_calls(
         model_id=model_id,
         model_identity=model.identity,
         classes=model.classes,
-        predictions=model.predict(dataset, options.min_probability, explain=explain),
+        predictions=model.predict(
+            dataset,
+            options.min_probability,
+            **({"explain": True} if explain and hasattr(model, "shareable") else {}),
+        ),
         notes=dataset.notes,
     )
     if media_type == HTML:

@@ -21,7 +21,7 @@ def test_every_route_with_data_needs_the_key(keyed):
     with httpx.Client(base_url=keyed.url, trust_env=False) as stranger:
         for path, operations in stranger.get("/openapi.json").json()["paths"].items():
             for method in operations:
-                url = path.format(id="0" * 32, part="train")
+                url = path.format(id="0" * 32, part="train", name="a")
                 for value in ("", "Bearer", "Bearer open", "Basic open sesame", b"Bearer \xff"):
                     answer = stranger.request(method, url, headers={"Authorization": value})
                     if answer.is_success:

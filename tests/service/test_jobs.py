@@ -81,8 +81,7 @@ def test_one_idempotency_key_makes_one_job(server, http, data_dir):
 
 
 def test_cancel_ends_the_process_and_the_next_job_runs(server, http):
-    running = server.submit(noise(600, 400).csv(), **ENDLESS)
-    waiting = server.submit(noise().csv(), **ENDLESS)
+    running, waiting = (server.submit(noise(600, 400).csv(), **ENDLESS) for _ in range(2))
     assert server.running(running)["status"] == "running"
     assert server.job(running, wait=0.2)["status"] == "running"
     [trainer] = server.trainers()

@@ -94,13 +94,14 @@ def test_json_that_would_swell_when_parsed(capped, head, filler, tail, words):
 def test_a_full_queue_refuses_new_jobs_but_not_a_repeat(capped):
     key = {"Idempotency-Key": "first"}
     jobs = [capped.running(capped.submit(noise().csv(), key, **ENDLESS))]
-    jobs += [capped.submit(cohort().csv(), **QUICK) for _ in range(2)]
+    jobs += [capped.submit(noise().csv(), **ENDLESS) for _ in range(2)]
     answer = capped.http.post("/train", files=cohort().files())
     assert "LGPSVM_MAX_QUEUED_JOBS" in detail(answer, 429)
     assert answer.headers["retry-after"]
     assert capped.submit(noise().csv(), key, **ENDLESS)["id"] == jobs[0]["id"]
-    capped.http.post(f"/jobs/{jobs[0]['id']}/cancel")
-    assert capped.finish(jobs[2])["status"] == "succeeded"
+    for job in jobs:
+        capped.http.post(f"/jobs/{job['id']}/cancel")
+    assert capped.train(cohort().csv(), **QUICK)["status"] == "succeeded"
 
 
 def test_limits_can_be_lowered(tmp_path):

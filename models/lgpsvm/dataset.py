@@ -19,7 +19,6 @@ from lgpsvm.notes import Note, kind_of, without
 from lgpsvm.results.data import DatasetSummary
 from lgpsvm.spelling import clean_classes, clean_name
 
-REPEATED_GENES = "max"
 
 _PER_SAMPLE = ("labels", "groups", "batches")
 

@@ -1,4 +1,4 @@
-"""Checks, before any work is queued, that a dataset can be trained on."""
+"""Checks, before any work is queued, that a dataset can be trained on or predicted."""
 
 import numpy as np
 
@@ -37,6 +37,19 @@ def check_trainable(
     )
     _check_class_sizes(cohort, names, options)
     return cohort, names
+
+
+def check_predictable(samples: int, genes: int, classes: int, limits: Limits) -> None:
+    """Refuses too many `samples` for a model of so many `genes` and `classes`.
+
+    However few genes were sent, each sample grows to the model's width.
+    """
+    most = min(limits.features, limits.values // genes, limits.probabilities // classes)
+    if samples > most:
+        raise LimitError(
+            f"The data has {samples:,} samples, and for a model of {genes:,} genes and {classes:,} "
+            f"classes the limit is {most:,} at a time. Send them in several parts."
+        )
 
 
 def _check_values(dataset: Dataset) -> None:

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import warnings
 
+import anndata
 import h5py
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -97,23 +100,24 @@ def arff(body=None):
     return f"% A study\n@relation x\n{attributes}@attribute kind {{tumour, normal}}\n@data\n{body}"
 
 
-def h5ad(layout="dense", edit=None):
+def annotated(layout="dense"):
+    values = np.array(VALUES, np.float32)
+    return anndata.AnnData(
+        values if layout == "dense" else getattr(scipy.sparse, f"{layout}_matrix")(values),
+        obs=pd.DataFrame({"state": pd.Categorical(LABELS)}, SAMPLES),
+        var=pd.DataFrame(index=GENES),
+    )
+
+
+def h5ad(layout="dense", edit=None, data=annotated, **how):
+    """`data` makes the AnnData. anndata 0.12 cannot write pandas 3's own strings."""
     out = io.BytesIO()
-    with h5py.File(out, "w") as root:
-        for name, index in (("obs", SAMPLES), ("var", GENES)):
-            frame = root.create_group(name)
-            frame.attrs["_index"] = "_index"
-            frame["_index"] = index
-        root["obs"].attrs["column-order"] = ["state"]
-        root["obs/state/categories"] = ["normal", "tumour"]
-        root["obs/state/codes"] = np.array([1, 1, 0, 0], np.int8)
-        if layout == "dense":
-            root["X"] = np.array(VALUES, np.float32)
-        else:
-            matrix = scipy.sparse.coo_array(VALUES).asformat(layout)
-            for part in ("data", "indices", "indptr"):
-                root[f"X/{part}"] = getattr(matrix, part)
-            root["X"].attrs.update({"encoding-type": f"{layout}_matrix", "shape": matrix.shape})
+    quiet, plain = (
+        warnings.catch_warnings(action="ignore"),
+        pd.option_context("future.infer_string", False),
+    )
+    with h5py.File(out, "w") as root, quiet, plain:
+        anndata.io.write_elem(root, "/", data(layout), dataset_kwargs=how)
         if edit:
             edit(root)
     return out.getvalue()

@@ -3,7 +3,6 @@
 import datetime
 import gzip
 
-import h5py
 import numpy as np
 import pytest
 from tests.io.files import (
@@ -11,11 +10,9 @@ from tests.io.files import (
     BY_SAMPLE,
     LABELS,
     SAMPLES,
-    VALUES,
     arff,
     assert_is_the_cohort,
     gct,
-    h5ad,
     read,
     refusal,
     res,
@@ -134,51 +131,6 @@ def test_xlsx_errors_name_the_sheets_row_and_column():
 
 def test_xlsx_with_two_matrices_is_ambiguous():
     assert "'train', 'test'" in refusal(xlsx(train=BY_SAMPLE, test=BY_SAMPLE[:3]))
-
-
-@pytest.mark.parametrize("layout", ["dense", "csr", "csc"])
-def test_h5ad(layout):
-    assert_is_the_cohort(read(h5ad(layout)))
-
-
-def test_h5ad_with_nullable_strings_and_old_categories():
-    def edit(root):
-        del root["obs/state"], root["obs/_index"]
-        root["obs/_index/values"], root["obs/_index/mask"] = SAMPLES, [False] * 4
-        root["obs/state"], root["obs/__categories/state"] = [0, -1, 1, 1], ["T", "N"]
-
-    dataset = read(h5ad(edit=edit), labelled=True)
-    assert (dataset.samples, dataset.labels) == (["a1", "b1", "b2"], ["T", "N", "N"])
-
-
-@pytest.mark.parametrize("kind", ["link", "soft link", "external", "virtual"])
-def test_h5ad_reads_no_other_file(kind, tmp_path):
-    other, raw = str(tmp_path / "other.h5"), str(tmp_path / "values.bin")
-    with h5py.File(other, "w") as file:
-        file["X"] = VALUES
-    np.array(VALUES).tofile(raw)
-
-    def edit(root):
-        del root["X"]
-        if kind == "link":
-            root["X"] = h5py.ExternalLink(other, "X")
-        elif kind == "soft link":
-            root["away"], root["X"] = h5py.ExternalLink(other, "/"), h5py.SoftLink("/away/X")
-        elif kind == "external":
-            root.create_dataset("X", (4, 3), float, external=[(raw, 0, 96)])
-        else:
-            layout = h5py.VirtualLayout((4, 3), float)
-            layout[:] = h5py.VirtualSource(other, "X", (4, 3))
-            root.create_virtual_dataset("X", layout)
-
-    assert "not followed" in refusal(h5ad(edit=edit))
-
-
-def test_h5ad_with_a_sparse_index_out_of_range():
-    def edit(root):
-        root["X/indices"][0] = -1
-
-    assert "contradicts itself" in refusal(h5ad("csr", edit))
 
 
 def test_cls_numbers_that_gsea_would_read_otherwise_are_noted():

@@ -7,7 +7,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from tests.io.files import BY_GENE, BY_SAMPLE, arff, gct, h5ad, read, refusal, text, xlsx
+from tests.io.files import BY_GENE, BY_SAMPLE, arff, gct, read, refusal, text, xlsx
 
 from lgpsvm.errors import LimitError
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
@@ -61,27 +61,6 @@ def test_the_limits_are_exact_and_spare_the_annotation(content):
     assert read(content, limits=Limits(values=12, features=3, samples=1)).values.shape == (4, 3)
     assert "limit is 11 values" in refusal(content, limits=Limits(values=11))
     assert "limit is 2 features" in refusal(content, limits=Limits(features=2))
-
-
-@pytest.mark.parametrize("layout", ["dense", "csr"])
-def test_h5ad_that_declares_a_huge_matrix(layout):
-    def edit(root):
-        if layout == "dense":
-            del root["X"]
-            root.create_dataset("X", (100_000, 100_000), float, chunks=(100, 100))
-        else:
-            root["X"].attrs["shape"] = 100_000, 100_000
-
-    with pytest.raises(LimitError, match="300,000,000 values"):
-        read(h5ad(layout, edit))
-
-
-def test_h5ad_that_declares_values_it_does_not_hold():
-    def edit(root):
-        del root["X"]
-        root.create_dataset("X", (4, 3), float)
-
-    assert "no values were ever written" in refusal(h5ad(edit=edit))
 
 
 def test_xlsx_whose_two_cells_span_the_whole_sheet():

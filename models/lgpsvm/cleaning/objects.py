@@ -27,6 +27,8 @@ def texts_of(cells: Any) -> list[str]:
         cells = np.asarray(cells, object)[:, 0]
     elif isinstance(cells, str) or getattr(cells, "ndim", 1) != 1:
         raise DataError("Names and labels are lists, with one entry for each sample or gene.")
+    if isinstance(cells, np.ma.MaskedArray):
+        cells = cells.tolist()
     return [cell if type(cell) is str else text_of(cell) for cell in cells]
 
 
@@ -35,6 +37,8 @@ def floats_of(values: Any) -> Floats:
         if type(values) is np.ndarray:
             return np.asarray(values, np.float64)
         if hasattr(values, "toarray"):
+            if hasattr(values, "check_format"):  # or a bad index would write outside the array
+                values.check_format(full_check=True)
             values = values.toarray()
         elif hasattr(values, "iloc"):
             values = values.to_numpy(np.float64, na_value=np.nan)
@@ -42,6 +46,8 @@ def floats_of(values: Any) -> Floats:
             values = values.astype(np.float64).filled(np.nan)
         return np.asarray(values, np.float64)
     except (TypeError, ValueError):
+        if hasattr(values, "check_format"):
+            raise DataError("The sparse matrix contradicts itself. Save it again.") from None
         raise DataError(
             "The values must all be numbers, in rows of one length. To have ids and labels found "
             "among the columns of a data frame, pass it to read_dataset."

@@ -35,7 +35,8 @@ def table_of(thing: Any, request: Request) -> Table:
     name = choose_layer(layers + ["raw"] * (thing.raw is not None), request, notes, "X")
     matrix, var = (thing.raw.X, thing.raw.var) if name == "raw" else (matrices[name], thing.var)
     check_matrix(len(thing.obs), len(var), request.limits)
-    values = np.array(floats_of(matrix[:]))  # a copy, since reading reuses a table's memory
+    values = floats_of(matrix[:]).view()
+    values.flags.writeable = False  # or reading would reuse the caller's memory
     table = annotated_table("AnnData", values, "samples_in_rows", thing.obs, var)
     return with_layer(table, name, layers, notes)
 
@@ -86,18 +87,19 @@ def fields_table(format: str, samples: list[str], fields: Fields) -> Table:
     return Table(format, [], np.empty((len(samples), 0)), fields=SampleFields(cells))
 
 
-def frame_table(format: str, frame: Any, limits: Limits) -> Table:
+def frame_table(format: str, frame: Any, limits: Limits, *, with_index: bool = True) -> Table:
     """A pandas or polars frame, with any index as its first columns."""
     check_table(len(frame), len(frame.columns), limits)
     if any(isinstance(name, tuple) for name in frame.columns):
         raise DataError("The frame has several levels of column names. Keep one.")
     if hasattr(frame, "iloc"):
         index = frame.index
-        texts = {n: texts_of(index.get_level_values(n)) for n in range(index.nlevels)}
-        header = texts_of([*index.names, *frame.columns])
+        levels = index.nlevels * with_index
+        texts = {level: index.get_level_values(level) for level in range(levels)}
+        header = texts_of([*index.names[:levels], *frame.columns])
         numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], bool)
         numbers = floats_of(frame if numeric.all() else frame.iloc[:, numeric])
-        texts |= {index.nlevels + c: frame.iloc[:, c] for c in np.flatnonzero(~numeric).tolist()}
+        texts |= {levels + c: frame.iloc[:, c] for c in np.flatnonzero(~numeric).tolist()}
     else:
         header, series = list(frame.columns), frame.get_columns()
         texts = {c: each.to_list() for c, each in enumerate(series) if not each.dtype.is_numeric()}

@@ -1,8 +1,8 @@
 """Reads a binary format in a process of its own.
 
-The native libraries behind xlsx and HDF5 can abort, loop or allocate without bound on a damaged
-file, and they hold the GIL while they work. In a child, with its memory and CPU time capped, the
-worst that they can do is fail.
+The libraries behind xlsx, HDF5 and R's formats can abort, loop or allocate without bound on a
+damaged file, and they hold the GIL while they work. In a child, with its memory and CPU time
+capped, the worst that they can do is fail.
 """
 
 import os
@@ -21,6 +21,7 @@ from lgpsvm.io.formats.request import Request
 from lgpsvm.io.table import Table
 
 _CHILD = f"from {__name__} import serve; serve()"
+_NAMES = {"robjects": "an R object"}
 _BASE_MEMORY = 512 << 20
 _BASE_SECONDS = 5
 _BYTES_PER_SECOND = 10 << 20
@@ -67,13 +68,19 @@ def serve() -> None:
     except DataError as error:
         answer = error
     except ModuleNotFoundError as error:
-        answer = DataError(f"Reading {format} needs {error.name}. Run: pip install {error.name}")
+        answer = DataError(
+            f"Reading {format} needs {error.name}. Run: pip install {_needs(format)}"
+        )
     except MemoryError:
         answer = LimitError("It unpacks to more than its size explains, or than memory holds.")
     except Exception:  # these libraries raise many kinds of error for one cause
         answer = _damaged(format)
     pickle.dump(answer, sys.stdout.buffer, protocol=5)
     sys.stdout.flush()
+
+
+def _needs(format: str) -> str:
+    return "'lgpsvm[h5ad]'" if format == "h5ad" else "lgpsvm"
 
 
 def _allow(size: int) -> None:
@@ -94,6 +101,6 @@ def _allow(size: int) -> None:
 
 def _damaged(format: str) -> DataError:
     return DataError(
-        f"The file cannot be read as {format}: it is damaged, cut short, or far larger inside "
-        f"than its contents need. Save it again, or export the matrix as CSV."
+        f"The file cannot be read as {_NAMES.get(format, format)}: it is damaged, cut short, or "
+        f"far larger inside than its contents need. Save it again, or export the matrix as CSV."
     )

@@ -19,6 +19,7 @@ services:
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
+    networks: [private]
     environment:
       POSTGRES_USER: lgpsvm
       POSTGRES_PASSWORD: *password

@@ -8,6 +8,7 @@ x-lgpsvm: &lgpsvm
   security_opt: ["no-new-privileges:true"]
   volumes:
     - data:/data
+  networks: [default, private]
   depends_on:
     redis:
       condition: service_healthy
@@ -37,8 +38,10 @@ services:
     environment:
       <<: *settings
       LGPSVM_API_KEY:
-      # Safe only because the port below is published on the host's loopback alone.
-      LGPSVM_LISTEN_WITHOUT_KEY: "1"
+      # Before Docker Engine 28, the local network can reach a port that is published on
+      # loopback. So if you set no key, the service makes one and prints it when it starts.
+      LGPSVM_GENERATE_KEY: "1"
+      LGPSVM_LISTEN_WITHOUT_KEY:
     ports:
       - "127.0.0.1:8000:8000"
     healthcheck:
@@ -46,7 +49,8 @@ services:
         - CMD
         - python
         - -c
-        - import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')
+        # The empty ProxyHandler keeps http_proxy from sending the check elsewhere.
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/health')
       interval: 15s
       timeout: 10s
       start_period: 30s
@@ -65,11 +69,17 @@ services:
     image: redis:8-alpine
     # The database is the record, and lost messages are sent again, so Redis keeps nothing.
     command: [redis-server, --save, "", --appendonly, "no"]
+    networks: [private]
     restart: unless-stopped
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s
       timeout: 3s
+
+networks:
+  # No route leads in or out, whatever the engine's version.
+  private:
+    internal: true
 
 volumes:
   data:

@@ -202,8 +202,8 @@ def service(data_dir, *, program=LGPSVM, popen=None, **settings):
     )
 
 
-def worker(data_dir, **settings):
-    return Worker([LGPSVM, "worker"], env=environment(data_dir=data_dir, **settings))
+def worker(data_dir, *, launcher=(), **settings):
+    return Worker([*launcher, LGPSVM, "worker"], env=environment(data_dir=data_dir, **settings))
 
 
 class MissingProgramError(Exception):
@@ -220,11 +220,12 @@ def find_program(name, *folders):
 class Redis(Process):
     """Redis at `url`, with no persistence: a restart loses every message."""
 
-    def __init__(self):
+    def __init__(self, *more_options, host="127.0.0.1"):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        options = ["--bind", "127.0.0.1", "--port", self.port, "--save", "", "--appendonly", "no"]
-        super().__init__([find_program("redis-server"), *options], cwd=tempfile.gettempdir())
+        self.url = f"redis://{host}:{self.port}/0"
+        options = ["--bind", host, "--port", self.port, "--save", "", "--appendonly", "no"]
+        command = [find_program("redis-server"), *options, *more_options]
+        super().__init__(command, cwd=tempfile.gettempdir())
 
     def is_ready(self):
         return "Ready to accept connections" in self.log()[self._log_start :]
@@ -247,8 +248,8 @@ class Postgres(Process):
 
 
 @contextmanager
-def postgres():
-    """An empty PostgreSQL at `url`."""
+def postgres(host="127.0.0.1"):
+    """An empty PostgreSQL at `url`. It trusts everyone on the subnet of `host`."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     initdb = Path(find_program("initdb", *debian))
     with tempfile.TemporaryDirectory() as folder:
@@ -258,8 +259,9 @@ def postgres():
             shutil.chown(folder, "nobody")
         create = [initdb, "-D", folder, "-U", "lgpsvm", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run([*create, "--no-locale"], check=True, capture_output=True, **account)
+        Path(folder, "pg_hba.conf").write_text("host all all samenet trust\n")
         port = free_port()
-        options = ["-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
+        options = ["-D", folder, "-h", host, "-p", port, "-k", "", "-F"]
         with Postgres([initdb.with_name("postgres"), *options], **account) as server:
-            server.url = f"postgresql://lgpsvm@127.0.0.1:{port}/postgres"
+            server.port, server.url = port, f"postgresql://lgpsvm@{host}:{port}/postgres"
             yield server

@@ -40,6 +40,12 @@ def facts(**changes):
 FACTS = facts()
 
 
+def add_job(store, **options):
+    job_id = new_id()
+    store.files.upload(job_id).write_bytes(b"an upload")
+    return store.jobs.add(job_id, TrainOptions(**options), SUMMARY)
+
+
 def add_model(store, name=None, **changes):
     model_id = new_id()
     with store.files.workspace(model_id) as workspace:

@@ -211,6 +211,23 @@ def test_a_database_restart_costs_no_attempt(celery, postgres):
     assert service.http.post(f"/jobs/{job['id']}/cancel").json()["status"] == "canceled"
 
 
+def test_a_frozen_database_gives_503_and_does_not_hold_up_sigterm(celery, postgres):
+    service, worker = celery.service, celery.worker
+    job, _ = celery.catch_running()
+    postgres.signal_family(signal.SIGSTOP)
+    try:
+        worker.popen.terminate()
+        assert service.http.get("/health", timeout=20).status_code == 503
+        service.popen.terminate()
+        assert (service.popen.wait(30), worker.popen.wait(30)) == (0, 0)
+    finally:
+        postgres.signal_family(signal.SIGCONT)
+    service.start()
+    worker.start()
+    ended = service.finish(job)
+    assert celery.outcome(ended) == celery.expected
+
+
 def test_a_replica_sees_a_newer_or_deleted_model_at_once(either):
     with servers.service(either.folder, **either.settings) as replica:
 

@@ -2,12 +2,16 @@
 
 import json
 import logging
+import os
+import ssl
 
 import redis
 from celery import Celery
 from kombu.exceptions import KombuError
 
-from lgpsvm_worker.queues import BrokerState
+from lgpsvm_worker.broker_url import BrokerUrl
+from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.records import BrokerState
 
 log = logging.getLogger(__name__)
 
@@ -16,20 +20,22 @@ QUEUE = "lgpsvm"
 # Each priority is one Redis list. A job that is sent again has waited its turn, so it goes first.
 _RESENT, _NEW = 0, 1
 _LISTS = (QUEUE, f"{QUEUE}:{_NEW}")
-_TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 
 
-def celery_app(broker_url: str) -> Celery:
-    app = Celery("lgpsvm", broker=broker_url, set_as_current=False)
+def _celery_app(broker: BrokerUrl) -> Celery:
+    # These are meant for some other program, and Celery would put them before our settings.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("lgpsvm", broker=broker.without_options(), set_as_current=False)
     app.conf.update(
+        broker_use_ssl=broker.tls,
         task_default_queue=QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_transport_options={
-            **_TIMEOUTS,
+            **broker.timing,
             "max_retries": 0,
-            "health_check_interval": 5,
             "priority_steps": [_RESENT, _NEW],
             "sep": ":",
         },
@@ -46,8 +52,9 @@ def celery_app(broker_url: str) -> Celery:
 
 class CeleryQueue:
     def __init__(self, broker_url: str) -> None:
-        self.app = celery_app(broker_url)
-        self._redis = redis.Redis.from_url(broker_url, retry=None, **_TIMEOUTS)
+        broker = BrokerUrl(broker_url)
+        self.app = _celery_app(broker)
+        self._redis = broker.client()
 
     def send(self, job_id: str) -> None:
         self._publish(job_id, _NEW)
@@ -69,6 +76,19 @@ class CeleryQueue:
         except redis.RedisError:
             return "down"
         return "ok"
+
+    def check_login(self) -> None:
+        """Raises if waiting cannot help. A broker that is merely away passes."""
+        try:
+            self._redis.ping()
+        except (redis.AuthenticationError, redis.ResponseError) as error:
+            raise SetupError(f"The broker refuses LGPSVM_BROKER_URL: {error}") from None
+        except redis.RedisError as error:
+            if isinstance(error.__context__, ssl.SSLCertVerificationError):
+                raise SetupError(
+                    f"The broker's certificate is not trusted: {error.__context__.verify_message}. "
+                    "Add ?ssl_ca_certs=FILE to LGPSVM_BROKER_URL, with its authority's certificate."
+                ) from None
 
     def close(self) -> None:
         self._redis.close()

@@ -42,6 +42,7 @@ def work(settings: Settings) -> None:
     with ExitStack() as stack:
         store = stack.enter_context(closing(Store(settings)))
         queue = stack.enter_context(closing(CeleryQueue(settings.broker_url.get_secret_value())))
+        queue.check_login()
         runner = stack.enter_context(closing(Runner(settings, store)))
 
         def stop(*_arguments: object, **_keywords: object) -> None:
@@ -59,7 +60,7 @@ def work(settings: Settings) -> None:
         stack.enter_context(closing(Sweeper(settings, store, queue, is_worker=True)))
         log.info("The worker is ready")
         # The solo pool is enough, because the runner gives every job a process of its own.
-        queue.app.Worker(
+        worker = queue.app.Worker(
             pool="solo",
             concurrency=1,
             consumer_cls=_PromptConsumer,
@@ -67,4 +68,7 @@ def work(settings: Settings) -> None:
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
-        ).start()
+        )
+        worker.start()
+        if not runner.stopping.is_set():  # Celery logs a fatal error, and returns as usual.
+            raise SetupError("The worker stopped after the error above.")

@@ -10,7 +10,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from lgpsvm.results.record import Record
 from lgpsvm_worker.errors import SetupError, StorageError
-from lgpsvm_worker.queues import BrokerState, Queue, open_queue
+from lgpsvm_worker.queues import Queue, open_queue
+from lgpsvm_worker.records import BrokerState
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
 

@@ -2,16 +2,15 @@
 
 import logging
 import threading
-from typing import Literal, Protocol
+from typing import Protocol
 
 from lgpsvm_worker.logs import without_data
+from lgpsvm_worker.records import BrokerState
 from lgpsvm_worker.runner import Runner
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
 
 log = logging.getLogger(__name__)
-
-BrokerState = Literal["ok", "down", "embedded"]
 
 
 class Queue(Protocol):

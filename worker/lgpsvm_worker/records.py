@@ -15,6 +15,7 @@ from lgpsvm.results.record import Record
 if TYPE_CHECKING:
     from lgpsvm.card import ModelCard
 
+BrokerState = Literal["ok", "down", "embedded"]
 Origin = Literal["trained", "imported", "adapted"]
 Cause = Literal[Origin, "promoted", "fallback", "deleted"]
 

@@ -19,6 +19,7 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
 
     api_key: SecretStr | None = None
+    generate_key: bool = False
     listen_without_key: bool = False
 
     max_upload_bytes: PositiveInt = 2 * 2**30

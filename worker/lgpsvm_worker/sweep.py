@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from lgpsvm_worker.errors import is_disk_full
+from lgpsvm_worker.errors import StorageError, is_disk_full
 from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.queues import Queue
 from lgpsvm_worker.settings import Settings
@@ -55,6 +55,8 @@ class Sweeper:
             self._silent = set()
             if is_disk_full(error):
                 log.warning("A sweep failed: the disk is full")
+            elif isinstance(error, StorageError):
+                log.warning("A sweep failed: %s", error)
             elif isinstance(error, OperationalError):
                 log.warning("A sweep failed: the database is not answering")
             else:
@@ -62,10 +64,15 @@ class Sweeper:
 
     def _sweep(self) -> None:
         store = self._store
+        if self._worker_id:
+            self._report_for_work(self._worker_id)
+
+        store.files.check()
         abandoned = store.files.abandoned_workspaces()
         for workspace in abandoned & self._abandoned:
             store.files.settle(workspace)
         self._abandoned = abandoned
+        store.files.keep_reserve()
 
         silent = store.runs.silent()
         for run in silent & self._silent:
@@ -75,5 +82,14 @@ class Sweeper:
 
         if queued := store.jobs.queued():
             self._queue.resend_missing(queued)
-        if self._worker_id:
-            store.workers.beat(self._worker_id)
+
+    def _report_for_work(self, worker_id: str) -> None:
+        """A worker counts as alive only while it could take a job."""
+        try:
+            if self._store.is_writable() and self._queue.broker_state() != "down":
+                self._store.workers.beat(worker_id)
+            else:
+                self._store.workers.leave(worker_id)
+        except SQLAlchemyError as error:
+            if not is_disk_full(error):  # The rest of the sweep may free some space.
+                raise

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 _ANSWER_SECONDS = 4
 _PAUSE_SECONDS = 1
+_SILENT = "the server did not answer in time"
 # The URL's own values for these come first.
 _DEFAULTS = {
     "connect_timeout": "4",
@@ -41,16 +42,16 @@ def postgres_engine(url: URL) -> Engine:
 
         def wait(self, gen: Generator[Any, Any, T], *arguments: Any, **keywords: Any) -> T:
             try:
-                return super().wait(gen, timeout=_ANSWER_SECONDS)
-            except psycopg.errors._WaitTimeout:
+                return super().wait(_until_silence(gen), *arguments, **keywords)
+            except TimeoutError:
                 self.close()
                 note_silence()
-                raise psycopg.OperationalError("the server did not answer in time") from None
+                raise psycopg.OperationalError(_SILENT) from None
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: object, _record: object, arguments: Any, keywords: Any) -> object:
         if time.monotonic() < silent_until:
-            raise psycopg.OperationalError("the server did not answer in time")
+            raise psycopg.OperationalError(_SILENT)
         try:
             return ImpatientConnection.connect(*arguments, **keywords)
         except psycopg.errors.ConnectionTimeout:
@@ -58,3 +59,19 @@ def postgres_engine(url: URL) -> Engine:
             raise
 
     return engine
+
+
+def _until_silence(steps: Generator[Any, Any, T]) -> Generator[Any, Any, T]:
+    """Relays one of psycopg's operations, which is resumed on every event and every 0.1 s."""
+    heard = time.monotonic()
+    try:
+        awaited = next(steps)
+        while True:
+            if ready := (yield awaited):
+                heard = time.monotonic()
+            elif time.monotonic() - heard > _ANSWER_SECONDS:
+                raise TimeoutError
+            awaited = steps.send(ready)
+    except StopIteration as end:
+        result: T = end.value
+        return result

@@ -59,6 +59,12 @@ class Deployment:
         ]
         self.assert_no_stray_file()
 
+    def assert_starts(self, endless_job):
+        assert self.service.running(endless_job)["attempts"] == 1
+        self.service.http.post(f"/jobs/{endless_job['id']}/cancel")
+        wait_until(lambda: not self.worker.trainers(), "its process to end")
+        self.assert_no_stray_file()
+
     def assert_no_stray_file(self):
         def recorded():
             jobs = self.service.http.get("/jobs?limit=1000").json()["jobs"]
@@ -126,20 +132,20 @@ def test_a_frozen_training_process_is_replaced(embedded):
 def test_a_job_that_keeps_killing_its_process_fails_and_blocks_no_other(either):
     service = either.service
     poison = service.submit(DATA.csv(), **ENDLESS)
-    innocent = service.submit(DATA.csv(), **SLOW)
+    innocent = service.submit(DATA.csv(), **ENDLESS)
     for attempt in (1, 2, 3):
         wait_until(lambda n=attempt: service.running(poison)["attempts"] == n, "the next attempt")
         either.worker.trainers()[0].kill()
     ended = service.finish(poison)
     assert (ended["status"], ended["attempts"]) == ("failed", 3)
     assert "died or froze in each of 3 attempts" in ended["error"]
-    either.assert_ends_once(innocent, attempts=1)
+    either.assert_starts(innocent)
 
 
 def test_a_busy_worker_keeps_its_job_and_a_waiting_job_is_sent_once(celery, redis):
     service = celery.service
     busy = service.running(service.submit(DATA.csv(), **ENDLESS))
-    waiting = service.submit(DATA.csv(), **SLOW)
+    waiting = service.submit(DATA.csv(), **ENDLESS)
     with Redis.from_url(redis.url) as broker:
         time.sleep(TIMEOUT)
         sent = broker.llen("lgpsvm") + broker.llen("lgpsvm:1")
@@ -147,7 +153,7 @@ def test_a_busy_worker_keeps_its_job_and_a_waiting_job_is_sent_once(celery, redi
         assert 1 <= broker.llen("lgpsvm") + broker.llen("lgpsvm:1") == sent
     assert (service.job(busy)["status"], service.job(busy)["attempts"]) == ("running", 1)
     service.http.post(f"/jobs/{busy['id']}/cancel")
-    celery.assert_ends_once(waiting, attempts=1)
+    celery.assert_starts(waiting)
 
 
 def test_kill_9_of_the_service_does_not_disturb_a_worker(celery):

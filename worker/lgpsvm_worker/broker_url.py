@@ -59,5 +59,5 @@ class BrokerUrl:
         return f"redis://{login}@{f'[{host}]' if ':' in host else host}:{port}/{db}"
 
     def client(self) -> redis.Redis:
-        options = {**self._address, **self.timing, **self.tls}
-        return redis.Redis(ssl=bool(self.tls), retry=None, **options)
+        options = {**self._address, **self.timing, **self.tls, "retry": None}
+        return redis.Redis(ssl=bool(self.tls), **options)

@@ -6,8 +6,8 @@ from sklearn.neighbors import NearestCentroid
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.splits import holdout, k_folds
 from lgpsvm.validation.baselines import Blocks, logistic_regression, shrunken_centroids
-from lgpsvm.validation.centroids import Centroids
 from lgpsvm.validation.logistic import balanced_weights, logistic_scores
+from lgpsvm.validation.shrunken_centroids import ShrunkenCentroids
 
 
 def samples(sizes=(30, 20, 10), genes=256, effect=1.0, seed=0):
@@ -57,7 +57,7 @@ def test_shrunken_centroids_match_scikit_learn(setting, genes):
     # Tibshirani measures distance in each gene's own spread, and scikit-learn does not.
     spread = whole.within_class_std_dev_ + np.median(whole.within_class_std_dev_)
     expected = -(((values[test] - shrunk.centroids_[:, None]) / spread) ** 2).sum(axis=2) / 2
-    found = Centroids.of(values, classes, 3, [test, train]).scores((0,), setting)[0]
+    found = ShrunkenCentroids.of(values, classes, 3, [test, train]).scores((0,), setting)[0]
     np.testing.assert_allclose(found - found[0], expected - expected[0], atol=5e-3)
 
 

@@ -12,10 +12,10 @@ from typing import Self
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.fitting.cohort import Cohort, centred_gram
 from lgpsvm.fitting.splits import Split, k_folds
-from lgpsvm.validation.centroids import Centroids
 from lgpsvm.validation.logistic import Product, balanced_weights, logistic_scores
+from lgpsvm.validation.shrunken_centroids import ShrunkenCentroids
 
 _C = np.array([1, 10, 100], np.float32)
 """Logistic regression's settings, for samples at a mean square distance of 1 from their mean."""
@@ -64,7 +64,7 @@ class Blocks:
 
 def shrunken_centroids(values: Floats, cohort: Cohort, blocks: Blocks) -> Ints:
     """The calls on each outer fold's test rows, one fold after another."""
-    centroids = Centroids.of(values, cohort.classes, cohort.n_classes, blocks.rows)
+    centroids = ShrunkenCentroids.of(values, cohort.classes, cohort.n_classes, blocks.rows)
     inner = [centroids.scores(pair) for pair in blocks.pairs]
     best = blocks.best_settings(inner, cohort.classes)
     calls = [centroids.scores((fold,), each)[0].argmax(axis=0) for fold, each in enumerate(best)]
@@ -72,15 +72,23 @@ def shrunken_centroids(values: Floats, cohort: Cohort, blocks: Blocks) -> Ints:
 
 
 def logistic_regression(
-    values: Floats, gram: Callable[[], Floats], cohort: Cohort, blocks: Blocks
+    values: Floats,
+    gram: Callable[[], Floats],
+    cohort: Cohort,
+    blocks: Blocks,
+    check: Callable[[], None] = lambda: None,
 ) -> Ints:
     """The calls on each outer fold's test rows, one fold after another.
 
-    `gram` gives the Gram matrix of `values`.
+    `gram` gives the Gram matrix of `values`. `check` is called at every step, and may raise.
     """
-    product, lengths = centred_product(values, gram)
+    multiply, lengths = _centred_product(values, gram)
     classes, n_classes = cohort.classes, cohort.n_classes
     targets = np.eye(n_classes, dtype=np.float32)[:, classes]
+
+    def product(rows: Floats) -> Floats:
+        check()
+        return multiply(rows)
 
     def fit(left_out: list[tuple[int, ...]], settings: Floats) -> Floats:
         """`settings` is models x values of C. Gives models x settings x classes x samples."""
@@ -102,7 +110,7 @@ def logistic_regression(
     )
 
 
-def centred_product(values: Floats, gram: Callable[[], Floats]) -> tuple[Product, Floats]:
+def _centred_product(values: Floats, gram: Callable[[], Floats]) -> tuple[Product, Floats]:
     """Multiplication by the samples' Gram matrix, centred and with a mean diagonal of 1, and that
     diagonal. Neither step changes a model. With few genes, the matrix is never formed.
     """
@@ -111,11 +119,6 @@ def centred_product(values: Floats, gram: Callable[[], Floats]) -> tuple[Product
         genes = np.nan_to_num(values - np.nansum(values, axis=0) / known)
         genes = (genes / (np.linalg.norm(genes) / len(genes) ** 0.5 or 1)).astype(np.float32)
         return lambda rows: rows @ genes @ genes.T, np.vecdot(genes, genes)
-    matrix = gram()
-    means = matrix.mean(axis=0, dtype=np.float64)
-    halves = (means - means.mean() / 2).astype(matrix.dtype)
-    centred = matrix - halves
-    centred -= halves[:, None]
+    centred = centred_gram(gram().astype(np.float32), len(values))
     centred /= max(centred.diagonal().mean(), 1e-30)
-    centred = centred.astype(np.float32, copy=False)
     return lambda rows: rows @ centred, centred.diagonal()

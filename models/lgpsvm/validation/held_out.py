@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.arrays import Floats, Ints
 from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.predict.classifier import Calls
 from lgpsvm.results.estimates import Batches, HeldOutPrediction, claim_of
 from lgpsvm.validation import batches
 from lgpsvm.validation.calibration_curve import calibration_curve
@@ -19,16 +20,19 @@ _CONFIDENT = 0.9
 # so their errors go together. And the final model has seen more samples, so it may well be better.
 _ACROSS_FOLDS, _FOR_UPPER_LIMIT = 0.75, 0.55
 
+Key = TypeVar("Key")
+
 
 class OuterFold(NamedTuple):
     """What one model made of its test rows."""
 
     rows: Ints
-    classes: Ints
-    probabilities: Floats | None
-    scores: Floats
-    withheld: Mask
+    calls: Calls
     baselines: dict[str, Ints]
+    genes: Ints
+    """The columns that it uses."""
+    by_size: dict[int, Ints]
+    """Its classes with the first so many of them."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,9 @@ class HeldOut:
         return Scorecard(
             self.names,
             self.cohort.classes[self.rows],
-            np.concatenate([fold.classes for fold in self.folds]),
+            np.concatenate([fold.calls.classes for fold in self.folds]),
             self.cohort.groups[self.rows],
-            np.concatenate([fold.scores for fold in self.folds]),
+            np.concatenate([fold.calls.scores for fold in self.folds]),
             (discount, discount * _FOR_UPPER_LIMIT),
         )
 
@@ -65,7 +69,7 @@ class HeldOut:
     def fields(self, baselines: dict[str, Ints], left_out: list[OuterFold]) -> dict[str, Any]:
         """`baselines` are further calls on the same rows. `left_out` tested whole batches."""
         card, predictions = self.card, self._predictions()
-        withheld = np.concatenate([fold.withheld for fold in self.folds])
+        withheld = np.concatenate([fold.calls.withheld for fold in self.folds])
         summary = self._batches(left_out) if self.cohort.batches.any() else None
         fields = {
             "per_class": card.per_class(),
@@ -77,8 +81,7 @@ class HeldOut:
         if not card.sample_weights.any():
             return fields
 
-        for name in self.folds[0].baselines:
-            baselines = baselines | {name: np.concatenate([f.baselines[name] for f in self.folds])}
+        baselines = _joined([fold.baselines for fold in self.folds]) | baselines
         metrics, chance = card.metrics(), self._chance()
         called = card.subset(~withheld)
         fields |= {
@@ -87,13 +90,26 @@ class HeldOut:
             "accuracy_when_called": called.accuracy() if called.sample_weights.any() else None,
             "baselines": {name: card.baseline(calls) for name, calls in baselines.items()},
         }
-        if chances := [fold.probabilities for fold in self.folds if fold.probabilities is not None]:
+        calls = [fold.calls for fold in self.folds]
+        if chances := [each.probabilities for each in calls if each.probabilities is not None]:
             probabilities = np.concatenate(chances)
             fields["calibration"] = calibration_curve(probabilities, card.truth)
             if claim_of(metrics, chance) == "better_than_chance":
                 suspects = _suspects(probabilities, card.truth)
                 fields["possible_label_errors"] = [predictions[place] for place in suspects]
         return fields
+
+    def chosen_shares(self, genes: Ints) -> dict[str, float]:
+        """For each of these columns, the share of the folds that use it too."""
+        counts = sum((np.isin(genes, fold.genes) for fold in self.folds), np.zeros(len(genes)))
+        shares = (counts / max(len(self.folds), 1)).tolist()
+        return {self.dataset.genes[gene]: share for gene, share in zip(genes, shares, strict=True)}
+
+    def accuracy_by_size(self) -> dict[int, float]:
+        return {
+            size: replace(self.card, calls=calls).balanced_accuracy().value
+            for size, calls in _joined([fold.by_size for fold in self.folds]).items()
+        }
 
     @cached_property
     def _batch_alone(self) -> tuple[float, bool]:
@@ -133,9 +149,9 @@ class HeldOut:
         names, dataset, found = self.names, self.dataset, []
         truth = self.cohort.classes.tolist()
         for number, fold in enumerate(self.folds, 1):
-            has_chances = fold.probabilities is not None
-            numbers = fold.scores if fold.probabilities is None else fold.probabilities
-            columns = (each.tolist() for each in (fold.rows, fold.classes, numbers, fold.withheld))
+            calls, has_chances = fold.calls, fold.calls.probabilities is not None
+            numbers = calls.scores if calls.probabilities is None else calls.probabilities
+            columns = (x.tolist() for x in (fold.rows, calls.classes, numbers, calls.withheld))
             for row, call, values, withheld in zip(*columns, strict=True):
                 by_class = dict(zip(names, values, strict=True))
                 found.append(
@@ -151,6 +167,12 @@ class HeldOut:
                     )
                 )
         return found
+
+
+def _joined(parts: list[dict[Key, Ints]]) -> dict[Key, Ints]:
+    """The folds' calls one after another, under each key that they all have."""
+    keys = [key for key in parts[0] if all(key in part for part in parts)]
+    return {key: np.concatenate([part[key] for part in parts]) for key in keys}
 
 
 def _suspects(probabilities: Floats, truth: Ints) -> Ints:

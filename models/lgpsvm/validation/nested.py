@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,19 @@ from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.fit import Fit
 from lgpsvm.fitting.splits import Split, holdout, k_folds, levelled
+from lgpsvm.fitting.trial import kinds
 from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import TrainOptions
+from lgpsvm.preprocess.normalise import Kind
+from lgpsvm.results.fit import Panel
 from lgpsvm.threads import Tasks
-from lgpsvm.validation import baselines
+from lgpsvm.validation.baselines import Blocks, logistic_regression, shrunken_centroids
 from lgpsvm.validation.batches import left_out_splits
 from lgpsvm.validation.held_out import HeldOut, OuterFold
+from lgpsvm.validation.permutation import Shuffler, held_out_auc, permutation_test
+
+_SHUFFLES_A_STEP, _MOST_STEPS = 10, 100  # ten shuffles take about as long as an outer fold
+_MANY_GENES = 100
 
 Advance = Callable[[float], None]
 Step = Callable[[Advance], Any]
@@ -35,29 +42,37 @@ def fit_and_validate(
     """The final fit, and the fields of `TrainingResult` that validation fills."""
     # The final fit gets the seed itself, so that it does not depend on the kind of validation.
     final_rng = np.random.default_rng(options.seed)
-    rng = final_rng.spawn(1)[0]
+    rng, shuffle_rng = final_rng.spawn(2)
     splits = outer_splits(cohort, options, rng)
     left_out = left_out_splits(cohort) if options.validation == "nested" else []
     work = Work(cohort, options, max(1, threads // (1 + len(splits) + len(left_out))))
 
-    def folds(splits: list[Split]) -> list[Step]:
-        pairs = zip(splits, final_rng.spawn(len(splits)), strict=True)
-        return [partial(work.fold, *pair) for pair in pairs]
+    def steps(step: Callable[..., Any], items: list[Any], seeds: np.random.Generator) -> list[Step]:
+        return [partial(step, *pair) for pair in zip(items, seeds.spawn(len(items)), strict=True)]
 
-    blocks = baselines.Blocks.of(cohort, splits, rng) if splits else None
-    (fit,), outer, away, others = _run(
+    (fit,), outer, away, baselines, areas = _run(
         [
             ("fitting", [partial(work.final, final_rng)]),
-            ("validating", folds(splits)),
-            ("validating", folds(left_out)),
-            ("validating", [partial(work.baselines, blocks)] if blocks else []),
+            ("validating", steps(work.outer_fold, splits, rng)),
+            ("validating", steps(work.left_out_fold, left_out, rng)),
+            ("validating", steps(work.baselines, [splits] if splits else [], rng)),
+            ("permuting", steps(work.shuffles, _shared_out(options.permutations), shuffle_rng)),
         ],
         threads,
         report,
     )
     fields: dict[str, Any] = {"folds": len(outer)}
+    held_out = HeldOut(dataset, cohort, names, outer)
     if outer:
-        fields |= HeldOut(dataset, cohort, names, outer).fields(others[0], away)
+        fields |= held_out.fields(baselines[0], away)
+    if areas:
+        observed, *shuffled = chain(*areas)
+        fields["permutation_test"] = permutation_test(observed, shuffled, work.shuffler.scheme)
+    if options.max_genes:
+        fields["panel"] = Panel(
+            genes=held_out.chosen_shares(_columns(fit)),
+            accuracy_by_size=held_out.accuracy_by_size() if "metrics" in fields else {},
+        )
     return fit, fields
 
 
@@ -80,34 +95,79 @@ class Work:
     """For each fit."""
 
     def final(self, rng: np.random.Generator, advance: Advance) -> Fit:
-        rows = np.arange(len(self.cohort.classes))
-        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()
+        return self._fit(np.arange(len(self.cohort.classes)), rng, advance)
 
-    def fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
+    def outer_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split
-        tuner = Tuner(self.cohort, train, self.options, rng, self.threads, advance)
-        fit = tuner.fit()
-        others = {
+        fit = self._fit(train, rng, advance)
+        calls = fit.classify(test)
+        baselines = {
             "majority_class": np.full(len(test), np.bincount(self.cohort.classes[train]).argmax()),
             "linear_svm": fit.linear_classes(test),
         }
-        return OuterFold(test, *fit.classify(test), others)
+        genes = _columns(fit)
+        by_size = {len(genes): calls.classes} if fit.genes is None else fit.classes_by_size(test)
+        return OuterFold(test, calls, baselines, genes, by_size)
 
-    def baselines(self, blocks: baselines.Blocks, advance: Advance) -> dict[str, Ints]:
-        cohort = self.cohort
-        values = cohort.normalised("ranks")
+    def left_out_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
+        train, test = split
+        fit = self._fit(train, rng, advance)
+        return OuterFold(test, fit.classify(test), {}, _columns(fit), {})
 
-        def gram() -> Floats:
-            filled = np.nan_to_num(values - np.nanmean(values, axis=0))
-            products: Floats = filled @ filled.T
-            return products
-
-        centroids = baselines.shrunken_centroids(values, cohort, blocks)
-        advance(0.5)
+    def baselines(
+        self, splits: list[Split], rng: np.random.Generator, advance: Advance
+    ) -> dict[str, Ints]:
+        cohort, blocks = self.cohort, Blocks.of(self.cohort, splits, rng)
+        kind = self._usual_kind(cohort.values.shape[1])
+        values, gram = cohort.normalised(kind), partial(cohort.gram, kind)
         return {
-            "shrunken_centroids": centroids,
-            "logistic_regression": baselines.logistic_regression(values, gram, cohort, blocks),
+            "shrunken_centroids": shrunken_centroids(values, cohort, blocks),
+            "logistic_regression": logistic_regression(
+                values, gram, cohort, blocks, partial(advance, 0.5)
+            ),
         }
+
+    def shuffles(self, numbers: range, rng: np.random.Generator, advance: Advance) -> list[float]:
+        """The permutation test's statistic for each of these runs. Run 0 has the true labels."""
+
+        def procedure(cohort: Cohort, train: Ints, test: Ints) -> Floats:
+            return Tuner(cohort, train, self.options, rng).quick_scores(test, self._shuffled_kind)
+
+        areas: list[float] = []
+        for number in numbers:
+            advance(len(areas) / len(numbers))
+            labels = self.shuffler.shuffled(rng) if number else self.cohort.classes
+            areas.append(held_out_auc(self.cohort.relabelled(labels), procedure, rng))
+        return areas
+
+    @cached_property
+    def shuffler(self) -> Shuffler:
+        return Shuffler.of(self.cohort)
+
+    @cached_property
+    def _shuffled_kind(self) -> Kind:
+        if self.options.recipe == "paper":
+            return "none"
+        n_genes = self.cohort.values.shape[1]
+        return self._usual_kind(min(self.options.max_genes or n_genes, n_genes))
+
+    def _usual_kind(self, n_genes: int) -> Kind:
+        """A normalisation chosen without the labels. The level of a few genes may be the signal."""
+        tried = kinds(self.cohort, np.arange(len(self.cohort.classes)))
+        return tried[0 if n_genes >= _MANY_GENES else -1]
+
+    def _fit(self, rows: Ints, rng: np.random.Generator, advance: Advance) -> Fit:
+        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()
+
+
+def _columns(fit: Fit) -> Ints:
+    return np.arange(fit.view.values.shape[1]) if fit.genes is None else fit.genes
+
+
+def _shared_out(permutations: int) -> list[range]:
+    """The numbers of the permutation test's runs, in steps."""
+    count = min(-(-permutations // _SHUFFLES_A_STEP), _MOST_STEPS)
+    return [range(first, permutations + 1, count) for first in range(count)]
 
 
 def _run(

@@ -13,7 +13,7 @@ _FEWEST_GENES = 4
 
 
 @dataclass(frozen=True)
-class Centroids:
+class ShrunkenCentroids:
     """The sums of each block of rows, from which a model of any set of blocks follows."""
 
     blocks: list[Floats]

@@ -1,7 +1,7 @@
 """A trained model: what it knows, and what can be asked of it."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -108,6 +108,21 @@ class Model(ModelCard):
         evaluation = ModelEvaluation.model_construct(**vars(found))
         evaluation._card = self
         return evaluation
+
+    def adapt(self, dataset: Any, name: str | None = None) -> "Model":
+        """A new model for the lab that measured these samples. This one stays as it is.
+
+        Args:
+            dataset: That lab's samples, as a `Dataset`, a data frame or an AnnData object. Any or
+                none of them may have a label.
+            name: The new model's name.
+        """
+        from lgpsvm.adapting.parts import adapted_parts  # a prediction needs none of it
+
+        self._require_format_2("adapt it")
+        aligned = self._gene_index.aligned(self._read(dataset))
+        seen = self._was_trained_on(aligned)
+        return replace(self, **adapted_parts(self, self.classifier, aligned, seen, name))
 
     def report(self) -> str:
         """A self-contained HTML page."""

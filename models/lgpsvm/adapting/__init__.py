@@ -1,0 +1,1 @@
+"""Adapting a model to another lab, from that lab's samples."""

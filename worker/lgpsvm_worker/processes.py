@@ -131,6 +131,19 @@ class ForkServer:
             raise ProcessLostError from None
 
 
+_started_early: dict[str, ForkServer] = {}
+
+
+def start_early(module: str, patience: float) -> None:
+    """Lets a fork server warm up while this program is still importing its own libraries."""
+    _started_early[module] = ForkServer(module, patience)
+
+
+def fork_server(module: str, patience: float) -> ForkServer:
+    """The one that was started early, or else a new one."""
+    return _started_early.pop(module, None) or ForkServer(module, patience)
+
+
 def _receive(connection: Connection, sender: psutil.Process, patience: float, check: Check) -> Any:
     # Silence proves nothing, since one LAPACK call can take minutes. Being stopped does.
     last_awake = time.monotonic()

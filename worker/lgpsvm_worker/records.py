@@ -116,12 +116,10 @@ class ModelFacts(Record):
     is_shareable: bool
     metrics: Metrics | None
     claim: Claim
-    headline: str | None
+    headline: str
 
     @classmethod
     def of(cls, card: "ModelCard") -> Self:
-        # An adapted model carries its parent's estimate, which says nothing of the new lab.
-        result = None if card.adaptation else card.result
         return cls(
             identity=card.identity,
             classes=card.classes,
@@ -131,7 +129,7 @@ class ModelFacts(Record):
             source=card.source,
             adaptation=card.adaptation,
             is_shareable=card.is_shareable,
-            metrics=result.metrics if result else None,
-            claim=result.claim if result else "untested",
-            headline=result.headline if result else None,
+            metrics=card.result.metrics,
+            claim=card.result.claim,
+            headline=card.result.headline,
         )

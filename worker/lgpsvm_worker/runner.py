@@ -12,7 +12,7 @@ from lgpsvm.errors import LgpsvmError, LimitError
 from lgpsvm_worker import trainer
 from lgpsvm_worker.errors import DISK_FULL, is_disk_full
 from lgpsvm_worker.logs import without_data
-from lgpsvm_worker.processes import Child, ForkServer, ProcessLostError
+from lgpsvm_worker.processes import Child, ForkServer, ProcessLostError, fork_server
 from lgpsvm_worker.records import Progress
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
@@ -44,7 +44,7 @@ class Runner:
         """Once it is set, the running jobs are handed back and no other starts."""
         self._settings = settings
         self._store = store
-        self._forks = ForkServer(trainer.__name__, settings.heartbeat_timeout)
+        self._forks = fork_server(trainer.__name__, settings.heartbeat_timeout)
         self._lock = threading.Lock()
         self._running: set[Run] = set()
         self._passing: list[threading.Thread] = []

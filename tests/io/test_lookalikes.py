@@ -60,6 +60,12 @@ def test_a_clinical_variable_does_not_pass_for_a_gene(name, cells, turn):
     assert read(content, label_column="label").genes == NUMBERED
 
 
+def test_symbols_stay_around_a_long_run_of_numbered_ids():
+    symbols = [f"{first}W{last}" for first in "AY" for last in "ABEGHQZ"]
+    genes = [*symbols[:7], *(f"LOC{100500 + number}" for number in range(30)), *symbols[7:]]
+    assert read(text(cohort(genes, counts=True))).genes == genes
+
+
 def test_a_flag_among_counts_is_not_a_gene():
     rows = with_column(cohort(NUMBERED, counts=True), "is_AML", [0, 1] * 6)
     assert read(text(rows)).genes == NUMBERED

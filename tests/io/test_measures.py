@@ -113,6 +113,8 @@ def side_by_side(heading, measures):
     "measures",
     [
         ["count", "FPKM"],
+        ["raw", "norm"],
+        ["Beta", "Pval"],
         ["FPKM", "conf_lo", "conf_hi"],
         ["AVG_Beta", "Signal CY3", "Detection Pval", "Odd Extra"],
     ],
@@ -135,7 +137,7 @@ def test_a_measure_that_one_sample_lacks_is_refused():
     assert "'count' is missing for 'b2'" in refusal(content)
 
 
-@pytest.mark.parametrize("parts", [["T", "N"], ["alpha", "beta"], ["CT", "SD"], ["pre", "post"]])
+@pytest.mark.parametrize("parts", [["T", "N"], ["alpha", "beta"], ["CT", "SD"], ["upper", "lower"]])
 def test_paired_samples_are_not_measures(parts):
     assert len(read(text(side_by_side("{s}_{m}", parts))).samples) == 8
 
@@ -228,6 +230,17 @@ def test_qpcr_wells_are_averaged_and_turned(machine):
     dataset = read(EXPORTS[machine]())
     assert (dataset.samples, dataset.genes) == (["s1", "s2"], ["TP53", "MYC"])
     assert (dataset.values.tolist(), dataset.measure) == (TURNED, "ct")
+
+
+def test_replicate_wells_side_by_side():
+    rows = [[*first, second[2]] for first, second in zip(WELLS[::2], WELLS[1::2], strict=True)]
+    assert read(text([["Sample", "Gene", "Ct 1", "Ct 2"], *rows])).values.tolist() == TURNED
+
+
+def test_the_long_form_without_telling_names_is_settled_by_a_model_or_refused():
+    rows = [["x", "y", "value"], *([s, g, 1.5] for s in ("ann", "bo") for g in ("foo", "bar"))]
+    assert "Head the two columns sample and gene" in refusal(text(rows))
+    assert read(text(rows), known_genes=["foo", "bar"], labelled=False).samples == ["ann", "bo"]
 
 
 def test_the_wells_of_one_sample_that_is_not_named():

@@ -16,24 +16,25 @@ STRANDS = ["unstranded", "stranded_first", "stranded_second"]
 
 # Each kind of measure, the most usual first, with the names that tools give it, squashed.
 _KINDS = {
-    "counts": "(raw|read|rawread|expected|est|estimated|gene)?counts?|(num|raw)?reads"
+    "counts": "(raw|read|rawread|expected|est|estimated|gene)?counts?|(num|estimatednum|raw)?reads"
     "|unstranded|stranded(first|second)",
     "tpm": "tpm(unstranded)?|scaledestimate",
     "fpkm": "[fr]pkm(unstranded)?",
     "fpkm-uq": "fpkmuq(unstranded)?",
     "cpm": "[cr]pm|(reads|counts)permillion[a-z]*",
-    "normalised": "norm(ali[sz]ed)?(counts?|reads|expression|value|signal|intensity)",
-    "logarithm": "log2?(tpm|[fr]pkm|cpm|counts?|signal|intensity|expression|ratio)",
+    "normalised": "normali[sz]ed|norm(ali[sz]ed)?(read)?(counts?|expression|value|signal|intensity)",
+    "raw": "raw",
+    "logarithm": "vst|rlog|log2?(tpm|[fr]pkm|cpm|counts?|signal|intensity|expression|ratio)",
     "beta": "avgbeta|betavalue",
-    "signal": "(avg)?signal|(lfq)?intensity|abundance",
+    "signal": "(avg|gprocessed)?signal|(lfq)?intensity|abundance",
     CYCLES: "(mean|avg|delta|d)?c[tq\u0442](value|mean)?",  # one maker writes a Cyrillic t
     PLAIN: "value|expression(value|level)?|expr",
 }
 _KIND = [(kind, re.compile(pattern)) for kind, pattern in _KINDS.items()]
 _COMPANION = re.compile(
-    r"detection(p|pval|pvalue|score)?|pval(ue)?|conf(lo|hi)|(ci)?(lower|upper)(bound)?|status"
-    r"|(abs)?call|flags?|(bead|array)?(stderr|stdev)|sd|(avg)?nbeads|narrays|cov(erage)?|isopct"
-    r"|(min|max)signal|signal(cy[35]|[ab]|red|grn)|(un)?methylatedsignal|ibaq"
+    r"detection(p|pval|pvalue|score)?|pval(ue)?|conf(low?|hi|high)|(ci)?(lower|upper)bound|status"
+    r"|(abs)?call|flags?|(bead|array)?(stderr|stdev)|(avg)?nbeads|narrays|cov(erage)?|isopct|ibaq"
+    r"|(min|max|[gr](bg)?(mean|median)|(un)?methylated)signal|signal(cy[35]|[ab]|red|grn)"
 )
 _UNDETECTED = re.compile(r"undet(ermined|ected)?|notdetected|nd|noc[tq]|noamp[a-z]*")
 _STRANDED_FROM = 4
@@ -65,8 +66,9 @@ def choose_measure(
     elif chosen := _matching(offered, request.preferred_measure):
         why = ", which the model was trained on"
     else:
+        main = [name for name in offered if not is_companion(name)] or offered
         usual = filter(None, (_of_kind(offered, kind) for kind in _KINDS))
-        chosen, why = default or next(usual, offered[0] if len(offered) == 1 else None), ""
+        chosen, why = default or next(usual, main[0] if len(main) == 1 else None), ""
         if chosen is None:
             raise DataError(
                 f"Samples have several measures. Set measure to one of {quote_some(offered, 12)}."

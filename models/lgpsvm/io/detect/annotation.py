@@ -194,7 +194,10 @@ class Axis:
 
     @cached_property
     def _has_numbered_ids(self) -> bool:
-        return 4 * len(self._stems) <= len(self._middle)
+        """Sorted symbols can have a run of LOC numbers in the middle, so all the names count."""
+        some = self.lines[:: len(self.lines) // 500 + 1]
+        stems = Counter("".join(filter(str.isalpha, self.names[line])) for line in some)
+        return 4 * len(self._stems) <= len(self._middle) and 5 * sum(n == 1 for n in stems.values()) < len(some)
 
     @cached_property
     def _shapes(self) -> Counter[str]:
@@ -202,7 +205,7 @@ class Axis:
 
     @cached_property
     def _usual(self) -> list[Floats]:
-        return [self.numbers(line)[:1000] for line in self._middle[:20]]
+        return [self.numbers(line)[:1000] for line in self._middle[:: len(self._middle) // 20 + 1]]
 
     @cached_property
     def _has_decimals(self) -> bool:

@@ -1,5 +1,6 @@
 """The long form, with a row for each sample and gene, becomes a matrix. qPCR exports are such."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -22,6 +23,8 @@ from lgpsvm.io.table import Fields, SampleFields, Table, add_field
 from lgpsvm.notes import Note
 
 _MOST_COLUMNS = 100
+_MORE_THAN_SAMPLES = 1000
+_REPLICATE = re.compile(r"c[tq][ _.(-]*(rep[ _.]?)?\d\)?", re.I)
 _WELL_HEADINGS = frozenset(["well", "wellposition", "pos", "position", "chamberid", "chamber"])
 # A heading and a cell under it that rule a well out.
 _UNUSED_WELLS = {
@@ -41,6 +44,9 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
         for column, (above, under) in enumerate(zip(table.header, below, strict=True))
         if not hints.drops(above)
     }
+    replicates = [column for column, heading in headings.items() if _REPLICATE.fullmatch(heading)]
+    if replicates and any(map(names.is_sample_or_patient_id, headings.values())):
+        headings = {c: h for c, h in headings.items() if c not in replicates} | {replicates[0]: "Ct"}
     if not (keys := _key_columns(ids, headings, hints)):
         return None
     rows = _used_rows(table, headings, keys)
@@ -57,7 +63,7 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
         if (
             column in keys
             or not names.squashed(heading)
-            or names.squashed(heading) in _WELL_HEADINGS
+            or _is_well(heading)
         ):
             continue
         is_measure = measure_kind(heading) or heading == request.measure
@@ -78,8 +84,11 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     measure = min(offered) if says_nothing else choose_measure(list(offered), request, table.notes)
     result.measure = None if says_nothing else measure
     result.measures = list(offered) if len(offered) > 1 else []
-    table.refuse_words(rows, [offered[measure]], None)
-    values = table.numbers[rows, offered[measure]]
+    columns = replicates if offered[measure] in replicates else [offered[measure]]
+    if len(columns) > 1:
+        table.mark_undetected()
+    table.refuse_words(rows, columns, None)
+    values = table.numbers[:, columns][rows]
     is_cycles = (
         measure_kind(result.measure or request.measure or request.preferred_measure) == CYCLES
     )
@@ -118,13 +127,15 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     samples = [c for c, heading in headings.items() if names.is_sample_or_patient_id(heading)]
     samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
     genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
+    if len(headings) > 4 and not any(map(_is_well, headings.values())):
+        genes = [c for c in genes if not names.is_class(headings[c])]  # a matrix's target is a label
     genes.sort(key=lambda c: (c != ids.gene_column, c))
     targets = [column for column in genes if names.is_qpcr_target(headings[column])]
     if targets and not samples and CYCLES in map(measure_kind, headings.values()):
         return (targets[0],)  # the wells of one sample
     words = np.bincount(table.texts.columns[table.texts.is_word], minlength=len(table.header))
-    texts = [c for c in headings if c in (*samples, *genes) or 2 * words[c] > len(table.numbers)]
-    others = [c for c in headings if c not in texts and c not in ids.cells]
+    texts = [c for c in headings if c in (*samples, *genes, *ids.cells) or 2 * words[c] > len(table.numbers)]
+    others = [c for c in headings if c not in texts]
     has_value = any(map(measure_kind, headings.values())) or len(others) == 1
     if samples and genes:
         pair = samples[0], genes[0]
@@ -161,6 +172,7 @@ def _like_genes(
         (column in genes) - (column in samples),
         -any(file.knows(cells) for file in hints.label_files),
         any(map(names.is_like_gene, cells[:200])) - all(map(names.is_like_sample, cells[:200])),
+        len(cells) if len(cells) >= _MORE_THAN_SAMPLES else 0,
     )
 
 
@@ -185,9 +197,13 @@ def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, ...]) ->
 
 def _in_wells(table: Table, headings: dict[int, str]) -> Mask:
     """Which rows stand for a well of a plate."""
-    wells = [c for c, heading in headings.items() if names.squashed(heading) in _WELL_HEADINGS]
+    wells = [c for c, heading in headings.items() if _is_well(heading)]
     cells = table.column(wells[0]) if wells else [""] * len(table.numbers)
     return np.array([cell[-1:].isdigit() for cell in cells])
+
+
+def _is_well(heading: str) -> bool:
+    return names.squashed(heading) in _WELL_HEADINGS
 
 
 def _holds_numbers(table: Table, column: int) -> bool:
@@ -197,14 +213,15 @@ def _holds_numbers(table: Table, column: int) -> bool:
 
 def _with_empty_wells(table: Table, headings: dict[int, str], rows: Ints, cycles: Floats) -> Floats:
     """A well that was run and has no cycle detected nothing. Its value is not missing."""
-    return np.where(np.isnan(cycles) & _in_wells(table, headings)[rows], LAST_CYCLE, cycles)
+    return np.where(np.isnan(cycles) & _in_wells(table, headings)[rows, None], LAST_CYCLE, cycles)
 
 
 def _matrix_of(
     values: Floats, samples: _Key, genes: _Key, is_cycles: bool, notes: list[str]
 ) -> Floats:
     matrix = np.full((len(samples.names), len(genes.names)), np.nan)
-    cells = samples.places * len(genes.names) + genes.places
+    cells = np.repeat(samples.places * len(genes.names) + genes.places, values.shape[1])
+    values = values.ravel()
     distinct, first, pair, rows = np.unique(cells, True, True, True)
     repeated = int(np.count_nonzero(rows > 1))
     if is_cycles:

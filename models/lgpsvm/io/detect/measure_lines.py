@@ -20,9 +20,10 @@ from lgpsvm.io.measures import (
 )
 from lgpsvm.io.table import Table
 
-_SEPARATOR = re.compile(r"[\s._:|/(\[-]+")
+_SEPARATOR = re.compile(r"[\s._:|/(\[-]+|(?<=\d)(?=[A-Z])")
 _NUMBER = re.compile(r"\d\d")
 _LONGEST_HEADING = 200
+_MOST_MEASURES = 25
 
 Parts = dict[int, tuple[str, str]]
 """For a line, its sample and its measure."""
@@ -77,6 +78,8 @@ def _is_one_sample(table: Table, axis: Axis, lines: list[int], parts: Parts) -> 
         return True
     if not any(map(measure_kind, headings)) or len(set(headings)) < len(headings):
         return False
+    if len(set(map(measure_kind, headings)) - {None}) > 1 and len(lines) < _MOST_MEASURES:
+        return True
     measures = [n for n in lines if _is_known(axis.names[n])]
     unknown = set(lines) - {*measures, *parts, *axis.text_lines}
     samples = {sample for sample, measure in parts.values() if measure_kind(measure)}
@@ -117,7 +120,7 @@ def _from_names(axis: Axis) -> Parts:
     """Splits names such as S1_FPKM and Signal.S1. Only known measures show that names are such."""
     halves = {line: _halves(axis.names[line]) for line in axis.lines}
     # CT is as often a control as a cycle.
-    measures = set(filter(_is_known, {m for splits in halves.values() for _, m in splits} - {"CT"}))
+    measures = set(filter(_is_known, {m for splits in halves.values() for _, m in splits} - {"CT", "ct"}))
     parts: Parts = {}
     for line, splits in halves.items():
         name = axis.names[line]
@@ -125,10 +128,14 @@ def _from_names(axis: Axis) -> Parts:
         if known and not _is_known(name):
             parts[line] = max(known, key=lambda split: len(split[1]))
     samples = Counter(sample for sample, _ in parts.values())
-    for line in halves.keys() - parts.keys():
+    # What every one of these samples has besides is a measure too, whatever it is called.
+    rest = {n: [s for s in halves[n] if s[0] in samples] for n in halves.keys() - parts.keys()}
+    times = Counter(measure for splits in rest.values() for _, measure in splits)
+    for line, splits in rest.items():
+        shared = [(s, m) for s, m in splits if times[m] == len(samples) and not m.isdigit()]
         if axis.names[line] in samples:
             parts[line] = axis.names[line], PLAIN
-        elif shared := [split for split in halves[line] if samples[split[0]] > 1]:
+        elif shared and samples.total() > 1:
             parts[line] = max(shared, key=lambda split: len(split[0]))
     return dict(sorted(parts.items()))
 

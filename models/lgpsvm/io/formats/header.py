@@ -90,9 +90,9 @@ def qpcr_header(rows: list[Row]) -> int | None:
     for place, row in enumerate(rows):
         if any(map(resembles_number, row[3:6])):  # the values have begun
             return None
-        if (is_long_form(row) or any(map(names.is_qpcr_target, row[:100]))) and CYCLES in map(
-            measure_kind, row[:100]
-        ):
+        has_wells = any(names.squashed(cell).startswith("well") for cell in row[:5])
+        names_genes = is_long_form(row) or (has_wells and any(map(names.is_qpcr_target, row)))
+        if names_genes and CYCLES in map(measure_kind, row):
             return place
     return None
 
@@ -199,7 +199,7 @@ def _stand_in(row: Row, below: list[Row]) -> Row:
     if not any(numbers[:-1]) and not any(map(resembles_number, row[1 : width - 1])):
         are_counts = all(under[-1].isdigit() for under in below if len(under) == width)
         attributes = [f"column {number}" for number in range(2, width)]
-        return ["gene", *attributes, "counts" if are_counts else PLAIN]
+        return ["name" if attributes else "gene", *attributes, "counts" if are_counts else PLAIN]
     raise DataError(
         f"The first row, which starts {quote_some(row[:2])}, holds values. "
         f"Add a header that names the samples or the genes."

@@ -11,9 +11,9 @@ from lgpsvm.errors import DataError
 from lgpsvm.genes.mapping import GeneMap
 from lgpsvm.io.archives import DAMAGE, unpacked
 from lgpsvm.io.formats import read_table
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Lines
 from lgpsvm.io.memory import is_table
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
 from lgpsvm.io.source import errors_about, name_of, opened
 from lgpsvm.limits import Limits

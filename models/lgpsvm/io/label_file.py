@@ -11,7 +11,7 @@ import numpy as np
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
 from lgpsvm.io.formats import read_table
-from lgpsvm.io.formats.request import Request
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
 from lgpsvm.io.source import File, errors_about, name_of, opened
 from lgpsvm.io.table import Fields, SampleFields, Table, add_field

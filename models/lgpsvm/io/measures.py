@@ -4,8 +4,8 @@ import re
 
 from lgpsvm.arrays import Floats
 from lgpsvm.errors import DataError, quote, quote_some
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.names import squashed
+from lgpsvm.io.request import Request
 from lgpsvm.notes import Note
 
 CYCLES = "ct"
@@ -22,7 +22,8 @@ _KINDS = {
     "fpkm": "[fr]pkm(unstranded)?",
     "fpkm-uq": "fpkmuq(unstranded)?",
     "cpm": "[cr]pm|(reads|counts)permillion[a-z]*",
-    "normalised": "normali[sz]ed|norm(ali[sz]ed)?(read)?(counts?|expression|value|signal|intensity)",
+    "normalised": "normali[sz]ed"
+    "|norm(ali[sz]ed)?(read)?(counts?|expression|value|signal|intensity)",
     "raw": "raw",
     "logarithm": "vst|rlog|log2?(tpm|[fr]pkm|cpm|counts?|signal|intensity|expression|ratio)",
     "beta": "avgbeta|betavalue",

@@ -11,8 +11,8 @@ import numpy as np
 from lgpsvm.cleaning.objects import floats_of, index_of, text_of, texts_of
 from lgpsvm.errors import DataError, quote
 from lgpsvm.io.cells import NumberStyle
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.measures import choose_measure, measure_kind
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, check_matrix, check_table, too_much_text
 from lgpsvm.io.table import Fields, SampleFields, Table, TableBuilder
 from lgpsvm.limits import Limits

@@ -18,7 +18,6 @@ from lgpsvm.errors import DataError, quote_some
 from lgpsvm.genes.matching import index_for
 from lgpsvm.io.archives import list_files
 from lgpsvm.io.cohorts import CohortReader, ReadCohort
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.gene_map import read_gene_map
 from lgpsvm.io.inspection import CohortSummary, Inspection, inspection_of
 from lgpsvm.io.joining import join_cohorts
@@ -28,6 +27,7 @@ from lgpsvm.io.labels import ChosenFields, choose_fields
 from lgpsvm.io.memory import is_table, labels_table, table_of
 from lgpsvm.io.reader import MatrixReader
 from lgpsvm.io.relabel import relabelled
+from lgpsvm.io.request import Request
 from lgpsvm.io.source import File, Source, errors_about, name_of
 from lgpsvm.io.table import SampleFields
 from lgpsvm.limits import DEFAULT_LIMITS, Limits

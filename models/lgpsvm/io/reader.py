@@ -16,9 +16,9 @@ from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.io.detect import find_matrix
 from lgpsvm.io.detect.ids import Hints
 from lgpsvm.io.formats import read_table
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.label_file import LabelFile
 from lgpsvm.io.measures import STRANDS, choose_strand
+from lgpsvm.io.request import Request
 from lgpsvm.io.same_layout import SameLayout
 from lgpsvm.io.source import File, errors_about, name_of, opened, sample_name
 from lgpsvm.io.table import Matrix, SampleFields, Table

@@ -19,8 +19,8 @@ from lgpsvm.io.detect.ids import Hints, IdColumns
 from lgpsvm.io.detect.long_form import pivoted
 from lgpsvm.io.detect.measure_lines import sample_lines
 from lgpsvm.io.detect.orientation import find_orientation
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.measures import CYCLES, PLAIN, STRANDS, is_difference, measure_kind, turn_cycles
+from lgpsvm.io.request import Request
 from lgpsvm.io.same_layout import Places
 from lgpsvm.io.size import MOST_WORDS, check_matrix, too_much_text
 from lgpsvm.io.table import Fields, Matrix, Table, add_field

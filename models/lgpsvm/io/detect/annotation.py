@@ -197,7 +197,9 @@ class Axis:
         """Sorted symbols can have a run of LOC numbers in the middle, so all the names count."""
         some = self.lines[:: len(self.lines) // 500 + 1]
         stems = Counter("".join(filter(str.isalpha, self.names[line])) for line in some)
-        return 4 * len(self._stems) <= len(self._middle) and 5 * sum(n == 1 for n in stems.values()) < len(some)
+        return 4 * len(self._stems) <= len(self._middle) and 5 * sum(
+            n == 1 for n in stems.values()
+        ) < len(some)
 
     @cached_property
     def _shapes(self) -> Counter[str]:

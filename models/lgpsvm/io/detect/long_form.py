@@ -9,7 +9,6 @@ from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
 from lgpsvm.io.detect.ids import Hints, IdColumns
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.measures import (
     CYCLES,
     LAST_CYCLE,
@@ -18,6 +17,7 @@ from lgpsvm.io.measures import (
     is_difference,
     measure_kind,
 )
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import check_matrix
 from lgpsvm.io.table import Fields, SampleFields, Table, add_field
 from lgpsvm.notes import Note
@@ -46,7 +46,9 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     }
     replicates = [column for column, heading in headings.items() if _REPLICATE.fullmatch(heading)]
     if replicates and any(map(names.is_sample_or_patient_id, headings.values())):
-        headings = {c: h for c, h in headings.items() if c not in replicates} | {replicates[0]: "Ct"}
+        headings = {c: h for c, h in headings.items() if c not in replicates} | {
+            replicates[0]: "Ct"
+        }
     if not (keys := _key_columns(ids, headings, hints)):
         return None
     rows = _used_rows(table, headings, keys)
@@ -60,11 +62,7 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     gene_fields: Fields = {}
     offered: dict[str, int] = {}
     for column, heading in headings.items():
-        if (
-            column in keys
-            or not names.squashed(heading)
-            or _is_well(heading)
-        ):
+        if column in keys or not names.squashed(heading) or _is_well(heading):
             continue
         is_measure = measure_kind(heading) or heading == request.measure
         cells = [] if is_measure else table.column(column)
@@ -128,13 +126,19 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
     genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
     if len(headings) > 4 and not any(map(_is_well, headings.values())):
-        genes = [c for c in genes if not names.is_class(headings[c])]  # a matrix's target is a label
+        genes = [
+            c for c in genes if not names.is_class(headings[c])
+        ]  # a matrix's target is a label
     genes.sort(key=lambda c: (c != ids.gene_column, c))
     targets = [column for column in genes if names.is_qpcr_target(headings[column])]
     if targets and not samples and CYCLES in map(measure_kind, headings.values()):
         return (targets[0],)  # the wells of one sample
     words = np.bincount(table.texts.columns[table.texts.is_word], minlength=len(table.header))
-    texts = [c for c in headings if c in (*samples, *genes, *ids.cells) or 2 * words[c] > len(table.numbers)]
+    texts = [
+        c
+        for c in headings
+        if c in (*samples, *genes, *ids.cells) or 2 * words[c] > len(table.numbers)
+    ]
     others = [c for c in headings if c not in texts]
     has_value = any(map(measure_kind, headings.values())) or len(others) == 1
     if samples and genes:

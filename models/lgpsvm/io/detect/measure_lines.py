@@ -9,7 +9,6 @@ import numpy as np
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io import names
 from lgpsvm.io.detect.annotation import Axis
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.measures import (
     PLAIN,
     STRANDS,
@@ -18,6 +17,7 @@ from lgpsvm.io.measures import (
     is_companion,
     measure_kind,
 )
+from lgpsvm.io.request import Request
 from lgpsvm.io.table import Table
 
 _SEPARATOR = re.compile(r"[\s._:|/(\[-]+|(?<=\d)(?=[A-Z])")
@@ -120,7 +120,9 @@ def _from_names(axis: Axis) -> Parts:
     """Splits names such as S1_FPKM and Signal.S1. Only known measures show that names are such."""
     halves = {line: _halves(axis.names[line]) for line in axis.lines}
     # CT is as often a control as a cycle.
-    measures = set(filter(_is_known, {m for splits in halves.values() for _, m in splits} - {"CT", "ct"}))
+    measures = set(
+        filter(_is_known, {m for splits in halves.values() for _, m in splits} - {"CT", "ct"})
+    )
     parts: Parts = {}
     for line, splits in halves.items():
         name = axis.names[line]

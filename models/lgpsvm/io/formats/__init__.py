@@ -9,8 +9,8 @@ from lgpsvm.errors import DataError, LimitError
 from lgpsvm.io.formats import arff, genepattern, geo, sections
 from lgpsvm.io.formats.delimited import read_delimited
 from lgpsvm.io.formats.isolated import read_isolated
-from lgpsvm.io.formats.request import Request, unknown_format
 from lgpsvm.io.formats.text import Lines
+from lgpsvm.io.request import Request, unknown_format
 from lgpsvm.io.table import Table
 
 _GZIP, _ZIP, _HDF5 = b"\x1f\x8b", b"PK\x03\x04", b"\x89HDF"

@@ -10,8 +10,8 @@ import numpy as np
 from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
 from lgpsvm.io.cells import NumberStyle
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import check_table
 from lgpsvm.io.table import Table, TableBuilder
 

@@ -9,8 +9,8 @@ import numpy as np
 from lgpsvm.errors import DataError
 from lgpsvm.io.cells import USUAL_GAPS, NumberStyle, number_style, resembles_number
 from lgpsvm.io.formats.header import find_header, is_long_form
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
 from lgpsvm.io.table import Table, TableBuilder
 

@@ -7,8 +7,8 @@ import numpy as np
 from lgpsvm.errors import DataError, quote, quote_some
 from lgpsvm.io.cells import NumberStyle
 from lgpsvm.io.formats.delimited import add_row, read_body
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import check_table
 from lgpsvm.io.table import SampleFields, Table, TableBuilder, add_field
 from lgpsvm.notes import Note

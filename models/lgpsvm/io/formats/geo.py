@@ -7,8 +7,8 @@ import numpy as np
 
 from lgpsvm.errors import DataError
 from lgpsvm.io.formats.delimited import read_body
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
 from lgpsvm.io.table import Fields, Table, add_field
 

@@ -13,8 +13,8 @@ from anndata.io import read_elem
 
 from lgpsvm.cleaning.objects import floats_of, texts_of
 from lgpsvm.errors import DataError, quote
-from lgpsvm.io.formats.request import Request, unknown_format
 from lgpsvm.io.memory import annotated_table, choose_layer, fields_of, fields_table, with_layer
+from lgpsvm.io.request import Request, unknown_format
 from lgpsvm.io.size import check_matrix, check_table
 from lgpsvm.io.table import Table
 

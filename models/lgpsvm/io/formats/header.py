@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from lgpsvm.errors import DataError, quote_some
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
-from lgpsvm.io.formats.request import Request, unknown_format
 from lgpsvm.io.measures import CYCLES, PLAIN, STRANDS, measure_kind
+from lgpsvm.io.request import Request, unknown_format
 from lgpsvm.io.table import Table
 from lgpsvm.notes import Note
 

@@ -17,7 +17,7 @@ from importlib import import_module
 from typing import IO
 
 from lgpsvm.errors import DataError, LimitError
-from lgpsvm.io.formats.request import Request
+from lgpsvm.io.request import Request
 from lgpsvm.io.table import Table
 
 _CHILD = f"from {__name__} import serve; serve()"

@@ -13,7 +13,6 @@ from scipy import sparse
 from lgpsvm.cleaning.objects import floats_of, texts_of
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.io.archives import unpacked
-from lgpsvm.io.formats.request import Request, unknown_format
 from lgpsvm.io.memory import (
     annotated_table,
     choose_layer,
@@ -23,6 +22,7 @@ from lgpsvm.io.memory import (
     frame_table,
     with_layer,
 )
+from lgpsvm.io.request import Request, unknown_format
 from lgpsvm.io.size import MOST_TEXT, check_matrix, check_table
 from lgpsvm.io.table import Table
 from lgpsvm.notes import Note

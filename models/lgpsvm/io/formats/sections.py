@@ -2,8 +2,8 @@
 
 from lgpsvm.errors import DataError
 from lgpsvm.io.formats.delimited import read_body, read_delimited
-from lgpsvm.io.formats.request import Request
 from lgpsvm.io.formats.text import Dialect, Lines
+from lgpsvm.io.request import Request
 from lgpsvm.io.table import Table
 
 _COUNTS, _COUNTS_END = "<Code_Summary>", "</Code_Summary>"

@@ -18,7 +18,7 @@ from python_calamine import (
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.io.cells import number_style, number_text
 from lgpsvm.io.formats.header import find_header, qpcr_header
-from lgpsvm.io.formats.request import Request, unknown_format
+from lgpsvm.io.request import Request, unknown_format
 from lgpsvm.io.table import Table, TableBuilder
 from lgpsvm.notes import Note
 

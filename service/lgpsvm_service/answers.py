@@ -54,11 +54,7 @@ def answer_calls(
         model_id=model_id,
         model_identity=model.identity,
         classes=model.classes,
-        predictions=model.predict(
-            dataset,
-            options.min_probability,
-            **({"explain": True} if explain and hasattr(model, "shareable") else {}),
-        ),
+        predictions=model.predict(dataset, options.min_probability, explain=explain),
         notes=dataset.notes,
     )
     if media_type == HTML:

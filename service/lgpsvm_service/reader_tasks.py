@@ -65,7 +65,7 @@ def evaluate(
     dataset = upload.read(files, labelled=True, model=model)
     for each in filter(None, (model, rival)):
         answers.check_workload(dataset, each, upload.limits)
-    evaluation = model.evaluate(dataset, **({"against": rival} if rival else {}))
+    evaluation = model.evaluate(dataset, against=rival)
     if media_type == HTML:
         return answers.evaluation_page(model, evaluation)
     answer = EvaluationAnswer(

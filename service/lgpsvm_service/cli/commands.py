@@ -65,11 +65,7 @@ def predict(arguments: Namespace) -> None:
     model = lgpsvm.load_model(arguments.model)
     dataset = _read(arguments, labelled=False, model=model)
     explain = options.explain or bool(arguments.report)
-    calls = model.predict(
-        dataset,
-        options.min_probability,
-        **({"explain": True} if explain and hasattr(model, "shareable") else {}),
-    )
+    calls = model.predict(dataset, options.min_probability, explain=explain)
     if arguments.report:
         from lgpsvm.report.calls import render_calls
 
@@ -85,9 +81,7 @@ def evaluate(arguments: Namespace) -> None:
     _check_outputs(arguments)
     model = lgpsvm.load_model(arguments.model)
     rival = lgpsvm.load_model(arguments.against) if arguments.against else None
-    evaluation = model.evaluate(
-        _read(arguments, labelled=True, model=model), **({"against": rival} if rival else {})
-    )
+    evaluation = model.evaluate(_read(arguments, labelled=True, model=model), against=rival)
     if arguments.report:
         _write_report(arguments.report, evaluation.report())
     _print_json({"model_identity": model.identity, **evaluation.model_dump()})
@@ -168,9 +162,7 @@ def _reading(arguments: Namespace) -> Iterator[dict[str, Any]]:
             for paths in (arguments.data, arguments.labels, [arguments.gene_map])
         )
         files = {"data": data, "labels": labels or None, "gene_map": gene_map}
-        given: dict[str, Any] = {**files, **options, "limits": _limits()}
-        given |= {n: given[n][0] for n in ("data", "labels") if len(given[n] or ()) == 1}
-        yield {name: value for name, value in given.items() if value is not None}
+        yield {**files, **options, "limits": _limits()}
 
 
 def _read(
@@ -178,7 +170,7 @@ def _read(
 ) -> "lgpsvm.Dataset":
     with _reading(arguments) as reading:
         if model:
-            reading |= {"known_genes": model.genes}
+            reading |= {"known_genes": model.genes, "preferred_measure": model.measure}
         dataset = lgpsvm.read_dataset(**reading, labelled=labelled)
     for note in dataset.notes:
         _tell(f"Note: {note}")

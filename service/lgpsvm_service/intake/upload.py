@@ -7,7 +7,7 @@ from typing import IO, Any
 from lgpsvm.card import ModelCard
 from lgpsvm.dataset import Dataset
 from lgpsvm.io.read import Inspection, inspect_dataset, read_dataset
-from lgpsvm.io.records import dataset_from_records
+from lgpsvm.io.records import dataset_from_records, inspect_records
 from lgpsvm.io.source import Source
 from lgpsvm.limits import Limits
 from lgpsvm.options import Options, ReadOptions
@@ -43,25 +43,14 @@ class Upload:
     def inspect(self, files: OpenFiles, model: ModelCard | None) -> Inspection:
         if self.parts:
             return inspect_dataset(**self._for_files(files, model))
-        sent = self.read(files, labelled=None)
-        dataset = sent.labelled()
-        return Inspection(
-            **dataset.summary().model_dump(),
-            format="JSON",
-            orientation="samples_in_rows",
-            label_column="label" if dataset.labels else None,
-            label_candidates=["label"] if dataset.labels else [],
-            unlabelled=len(sent.samples) - len(dataset.samples),
-            first_samples=dataset.samples[:5],
-            first_genes=dataset.genes[:5],
-        )
+        return inspect_records(**self._for_json(files, model))
 
     def sources(self, files: OpenFiles, field: str) -> list[Source]:
         parts = (part for part in self.parts if part.field == field)
         return [Source(part.name or field, part.open(files[SPOOL])) for part in parts]
 
     def _for_files(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
-        given: dict[str, Any] = {
+        return {
             "data": self.sources(files, "data"),
             "labels": self.sources(files, "labels") or None,
             "gene_map": next(iter(self.sources(files, "gene_map")), None),
@@ -70,14 +59,13 @@ class Upload:
             "limits": self.limits,
             **only(ReadOptions, self.options).model_dump(),
         }
-        given |= {n: given[n][0] for n in ("data", "labels") if len(given[n] or ()) == 1}
-        return {name: value for name, value in given.items() if value is not None}
 
     def _for_json(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
         body = OutlinedBody(mapped(files[SPOOL]), type(self.options), self.limits)
         return {
             "genes": body.genes(),
             "samples": body.samples(),
+            "options": only(ReadOptions, self.options),
             "known_genes": model.genes if model else None,
             "limits": self.limits,
         }

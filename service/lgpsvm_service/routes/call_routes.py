@@ -66,6 +66,7 @@ async def _predict_here(request: Request, backend: Backend, media_type: str) -> 
         dataset = dataset_from_records(
             body.genes,
             body.samples,
+            options=options,
             known_genes=model.genes,
             labelled=False,
             limits=limits,

@@ -4,18 +4,13 @@ from lgpsvm.card import ModelCard
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import LimitError
 from lgpsvm.io.export import predictions_csv
-from lgpsvm.io.size import check_matrix
 from lgpsvm.limits import Limits
 from lgpsvm.model import Model
 from lgpsvm.options import PredictOptions
 from lgpsvm.results.estimates import Evaluation
+from lgpsvm.trainable import check_predictable
 from lgpsvm_service.http.accept import CSV, HTML
-from lgpsvm_service.schemas import Predictions
-
-# Working out and writing one probability takes about as long as reading this many values.
-_VALUES_PER_PROBABILITY = 100
-# An explanation gives each class's range for every gene that it lists.
-_VALUES_PER_EXPLAINED_CLASS = 1000
+from lgpsvm_service.schemas import CallsAnswer
 
 
 def check_workload(
@@ -23,20 +18,12 @@ def check_workload(
 ) -> None:
     """Refuses a request that is small to send and vast to answer."""
     samples, classes = len(dataset.samples), len(model.classes)
-    if samples > limits.features:
+    check_predictable(samples, len(model.genes), classes, limits)
+    # An explanation lists 20 genes, each with every class's range.
+    if explain and samples > (most := max(1, limits.probabilities // (20 + 5 * classes))):
         raise LimitError(
-            f"The data has {samples:,} samples, and the limit is {limits.features:,} in one "
-            "request (LGPSVM_MAX_FEATURES). Send fewer at once."
-        )
-    # However few genes were sent, each sample grows to the model's width.
-    check_matrix(samples, len(model.genes), limits)
-    cost = _VALUES_PER_EXPLAINED_CLASS if explain else _VALUES_PER_PROBABILITY
-    most = max(1, limits.values // (cost * classes))
-    if samples > most:
-        raise LimitError(
-            f"The data has {samples:,} samples, and a model of {classes:,} classes "
-            f"{'explains' if explain else 'calls'} at most {most:,} in one request "
-            "(LGPSVM_MAX_VALUES). Send fewer at once."
+            f"The data has {samples:,} samples, and a model of {classes:,} classes explains at "
+            f"most {most:,} at a time. Send them in several parts, or turn explain off."
         )
 
 
@@ -50,7 +37,7 @@ def answer_calls(
 ) -> bytes:
     explain = options.explain or media_type == HTML
     check_workload(dataset, model, limits, explain=explain)
-    answer = Predictions(
+    answer = CallsAnswer(
         model_id=model_id,
         model_identity=model.identity,
         classes=model.classes,
@@ -62,11 +49,11 @@ def answer_calls(
     return calls_csv(answer) if media_type == CSV else answer.model_dump_json().encode()
 
 
-def calls_csv(answer: Predictions) -> bytes:
+def calls_csv(answer: CallsAnswer) -> bytes:
     return predictions_csv(answer.classes, answer.predictions, answer.model_identity).encode()
 
 
-def calls_page(model: ModelCard, answer: Predictions) -> bytes:
+def calls_page(model: ModelCard, answer: CallsAnswer) -> bytes:
     from lgpsvm.report.calls import render_calls  # Drawing libraries are slow to import.
 
     return render_calls(model, answer.predictions, answer.notes).encode()

@@ -12,7 +12,7 @@ from typing import TypeVar
 from jinja2 import TemplateError
 
 from lgpsvm.errors import DataError, LgpsvmError
-from lgpsvm.io.read import Inspection
+from lgpsvm.io.inspection import Inspection
 from lgpsvm.model import Model
 from lgpsvm.options import PredictOptions, TrainOptions
 from lgpsvm.results.data import DatasetSummary
@@ -22,7 +22,7 @@ from lgpsvm_service.http.accept import HTML
 from lgpsvm_service.intake.complaints import explained
 from lgpsvm_service.intake.json_body import mapped
 from lgpsvm_service.intake.upload import SPOOL, OpenFiles, Upload
-from lgpsvm_service.schemas import EvaluationAnswer, ModelAnswer, Predictions
+from lgpsvm_service.schemas import CallsAnswer, EvaluationAnswer, ModelAnswer
 from lgpsvm_service.stored_model import load_stored, load_uploaded
 from lgpsvm_service.tables import TABLES
 from lgpsvm_worker.records import ModelFacts
@@ -117,12 +117,12 @@ def model_of_calls(*, files: OpenFiles) -> ModelAnswer:
 
 def calls_csv(*, files: OpenFiles) -> bytes:
     with _unchanged():
-        return answers.calls_csv(_sent_back(Predictions, files))
+        return answers.calls_csv(_sent_back(CallsAnswer, files))
 
 
 def calls_page(bundle: Path, *, files: OpenFiles) -> bytes:
     model = _last_model(bundle)
-    answer = _sent_back(Predictions, files, model)
+    answer = _sent_back(CallsAnswer, files, model)
     with _unchanged():
         return answers.calls_page(model, answer)
 

@@ -115,7 +115,7 @@ class ModelAnswer(Record):
     model_identity: str = Field(description="The same wherever the model's file is copied.")
 
 
-class Predictions(ModelAnswer):
+class CallsAnswer(ModelAnswer):
     classes: list[str] = Field(fail_fast=True)
     predictions: list[Prediction] = Field(description="In the order sent.", fail_fast=True)
     notes: list[str] = Field(description="Everything that reading merged, dropped or imputed.")
@@ -144,6 +144,9 @@ class ModelDetail(ModelSummary):
     classes: list[str]
     symbols: dict[str, str] = Field(description="The symbol of each gene whose id is not one.")
     measure: str | None = Field(description="The column that it was trained on, such as TPM.")
+    is_format_1: bool = Field(
+        description="Release 1 made it. Train it again to explain, adapt or share it."
+    )
     result: TrainingResult
 
 

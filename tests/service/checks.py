@@ -16,6 +16,11 @@ def detail(answer, status):
     return answer.json()["detail"]
 
 
+def ok(answer, status=200):
+    assert answer.status_code == status, answer.text
+    return answer
+
+
 def lgpsvm(*words, **settings):
     done = subprocess.run(
         [servers.LGPSVM, *map(str, words)],

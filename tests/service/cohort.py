@@ -60,3 +60,13 @@ def mutations(content, count):
             [b"", b'"', b"\n", b",", b"\x00", b"-1e308", generator.randbytes(3)]
         )
         yield content[:start] + patch + content[end:]
+
+
+def salmon_files(data):
+    """A quant.sf for each sample, by its path."""
+    head = "Name\tLength\tEffectiveLength\tTPM\tNumReads\n"
+    line = "{0}\t1500\t1320.5\t{1}\t{1}\n".format
+    return {
+        f"{name}/quant.sf": (head + "".join(map(line, data.genes, values))).encode()
+        for name, values in zip(data.ids, data.values.tolist(), strict=True)
+    }

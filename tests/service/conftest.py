@@ -2,6 +2,8 @@ import pytest
 from tests import servers
 from tests.service.cohort import cohort
 
+from lgpsvm_service.cli import main
+
 
 @pytest.fixture(scope="session")
 def data_dir(tmp_path_factory):
@@ -21,6 +23,26 @@ def server(data_dir):
 @pytest.fixture(scope="session")
 def http(server):
     return server.http
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in a folder that holds train.csv and new.csv."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "train.csv").write_bytes(cohort().csv())
+    (tmp_path / "new.csv").write_bytes(cohort(6, seed=1).csv())
+
+    def run(line):
+        main(line.split())
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def bundle(http, model):
+    """The content of that model's file."""
+    return http.get(f"/models/{model}/bundle").content
 
 
 @pytest.fixture(scope="session")

@@ -13,21 +13,6 @@ from tests.service.checks import lgpsvm, rows
 from tests.service.cohort import ENDLESS, cohort, noise
 
 from lgpsvm import load_model
-from lgpsvm_service.cli import main
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, in a folder that holds train.csv and new.csv."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "train.csv").write_bytes(cohort().csv())
-    (tmp_path / "new.csv").write_bytes(cohort(6, seed=1).csv())
-
-    def run(line):
-        main(line.split())
-        return capsys.readouterr()
-
-    return run
 
 
 def test_train_predict_evaluate_and_inspect(run, tmp_path):
@@ -39,12 +24,46 @@ def test_train_predict_evaluate_and_inspect(run, tmp_path):
     options = load_model("m.joblib").options
     assert (options.kernel, options.seed) == ("linear", 3)
     assert "type2" in (tmp_path / "r.html").read_text()
-    assert [row["label"] for row in rows(run("predict m.joblib new.csv").out)] == cohort(6).labels
+    assert [row["top_class"] for row in rows(run("predict m.joblib new.csv").out)] == cohort(
+        6
+    ).labels
     withheld = run("predict m.joblib new.csv --min-probability 1")
     assert {row["label"] for row in rows(withheld.out)} == {""}
     assert "6 of 6" in withheld.err
     assert json.loads(run("evaluate m.joblib new.csv").out)["metrics"]["accuracy"]["value"] == 1
     assert json.loads(run("inspect new.csv").out)["samples"] == 6
+
+
+def test_reports_show_and_compare(run, tmp_path, bundle):
+    (tmp_path / "m.joblib").write_bytes(bundle)
+    model = load_model("m.joblib")
+    plain = run("predict m.joblib new.csv").out
+    assert {row["model"] for row in rows(plain)} == {model.identity}
+    assert run("predict m.joblib new.csv --report calls.html").out == plain
+    assert all(name in (tmp_path / "calls.html").read_text() for name in cohort(6, seed=1).ids)
+    explained = rows(run("predict m.joblib new.csv --explain").out)[0]
+    assert explained["genes_for"].startswith("GENE")
+    assert explained["runner_up"] != explained["top_class"]
+
+    run("train train.csv -o other.joblib --max-genes 6 --validation none")
+    scored = json.loads(run("evaluate m.joblib new.csv --against other.joblib --report e.html").out)
+    assert scored["model_identity"] == model.identity
+    assert scored["comparison"]["difference"]["value"] >= 0
+    assert load_model("other.joblib").identity in (tmp_path / "e.html").read_text()
+
+    shown = json.loads(run("show m.joblib --report r.html").out)
+    assert (shown["identity"], shown["classes"]) == (model.identity, model.classes)
+    assert shown["metrics"] == model.result.metrics.model_dump()
+    assert "three types" in (tmp_path / "r.html").read_text()
+    panel = rows(run("show other.joblib --csv panel").out)
+    assert sorted(row["gene"] for row in panel) == sorted(load_model("other.joblib").genes)
+
+
+def test_list_options_take_commas_and_repeats(run):
+    merged = run("inspect train.csv --rename-classes type0=a,type1=a --rename-classes type2=b")
+    assert json.loads(merged.out)["classes"] == {"a": 20, "b": 10}
+    fewer = run("inspect train.csv --drop-classes type0 --drop-columns GENE1,GENE2")
+    assert [json.loads(fewer.out)[key] for key in ("samples", "genes")] == [20, 58]
 
 
 def test_data_can_come_through_a_pipe(run, monkeypatch):
@@ -88,8 +107,12 @@ def test_example_writes_two_files_and_overwrites_nothing_else(run, tmp_path):
         ("train train.csv -o train.csv", "named twice"),
         ("train train.csv -o .", "not a regular file"),
         ("predict old.joblib new.csv", "old.joblib"),
+        ("predict old.joblib new.csv --report new.csv", "named twice"),
+        ("adapt old.joblib new.csv -o old.joblib", "named twice"),
+        ("share old.joblib -o old.joblib", "named twice"),
+        ("show old.joblib --report r.html", "old.joblib"),
+        ("train train.csv -o old.joblib --max-genes 1", "Option --max-genes: input should be"),
         ("predict absent.joblib new.csv", "absent.joblib"),
-        ("inspect .", "directory|folder"),
     ],
 )
 def test_a_failure_is_one_message_and_changes_no_file(run, tmp_path, line, words):

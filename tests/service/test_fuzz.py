@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 from tests import servers
+from tests.service.checks import ok
 from tests.service.cohort import QUICK, cohort, mutations
+
+from lgpsvm import example_path
 
 CHECKS = [
     "not_a_server_error",
@@ -34,10 +37,16 @@ def test_schemathesis(tmp_path):
         assert "Traceback" not in server.log()
 
 
-def test_the_documented_example_trains(server, http):
-    body = http.get("/openapi.json").json()["paths"]["/train"]["post"]["requestBody"]
-    job = http.post("/train", json=body["content"]["application/json"]["example"]).json()
-    assert server.finish(job)["status"] == "succeeded"
+def test_the_documented_examples_run(server, http):
+    paths = http.get("/openapi.json").json()["paths"]
+    to_train, to_predict = (
+        paths[path]["post"]["requestBody"]["content"]["application/json"]["example"]
+        for path in ("/train", "/predict")
+    )
+    own = server.finish(http.post("/train", json=to_train).json())
+    for job in (own, server.train(example_path("train"), **QUICK)):
+        answer = ok(http.post("/predict", json=to_predict, params={"model": job["model_id"]}))
+        assert [call["sample"] for call in answer.json()["predictions"]] == ["new"]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["csv", "gzip"])

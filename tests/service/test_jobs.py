@@ -16,6 +16,7 @@ def test_a_job_runs_to_a_result(server, http):
     assert (job["status"], job["attempts"], job["error"]) == ("succeeded", 1, None)
     assert job["progress"] == {"stage": "done", "fraction": 1.0}
     assert (job["options"]["seed"], job["options"]["name"]) == (7, None)
+    assert (job["source"]["data"], job["source"]["label_column"]) == ("cohort.csv", "label")
     assert job["dataset"]["classes"] == {"type0": 10, "type1": 10, "type2": 10}
     assert job["result"]["metrics"]["balanced_accuracy"]["value"] > 0.9
     assert job["created_at"] <= job["started_at"] <= job["finished_at"]
@@ -64,6 +65,10 @@ def test_a_request_of_the_wrong_shape_says_how_to_send_it(http):
     assert "'file'" in detail(http.post("/train", files={"file": ("a.csv", b"1")}), 422)
     broken = {"Content-Type": "multipart/form-data; boundary=x"}
     assert detail(http.post("/train", content=b"nonsense", headers=broken), 400)
+    cut = (
+        b'--x\r\nContent-Disposition: form-data; name="data"; filename="a"\r\n\r\n' + cohort().csv()
+    )
+    assert "cut short" in detail(http.post("/train", content=cut, headers=broken), 400)
 
 
 def test_one_idempotency_key_makes_one_job(server, http, data_dir):
@@ -92,6 +97,17 @@ def test_cancel_ends_the_process_and_the_next_job_runs(server, http):
     assert [server.job(job)["attempts"] for job in (running, waiting)] == [1, 0]
     assert server.job(running)["model_id"] is None
     assert "already succeeded" in detail(http.post(f"/jobs/{done['id']}/cancel"), 409)
+
+
+def test_a_canceled_job_can_run_again(server, http):
+    job = server.submit(noise().csv(), **ENDLESS)
+    retry, cancel = (f"/jobs/{job['id']}/{action}" for action in ("retry", "cancel"))
+    assert detail(http.post(retry), 409)
+    http.post(cancel)
+    again = http.post(retry)
+    assert (again.status_code, again.headers["location"]) == (202, f"/jobs/{job['id']}")
+    assert server.running(job)["status"] == "running"
+    http.post(cancel)
 
 
 def test_deleting_removes_the_files(server, http, data_dir):
@@ -134,6 +150,8 @@ def test_unknown_ids_are_404(http, name):
     for method, path in [
         ("GET", "/jobs/{}?wait=5"),
         ("POST", "/jobs/{}/cancel"),
+        ("POST", "/jobs/{}/retry"),
+        ("POST", "/models/{}/adapt"),
         ("DELETE", "/jobs/{}"),
         ("DELETE", "/models/{}"),
         ("GET", "/models/{}/bundle"),

@@ -91,6 +91,23 @@ def test_json_that_would_swell_when_parsed(capped, head, filler, tail, words):
     assert words in detail(capped.http.post("/train", content=body, headers=JSON), 422)
 
 
+def test_a_small_request_for_a_vast_answer(capped):
+    model = capped.train(cohort(100, 12, 50).csv(), **QUICK)["model_id"]
+    head = header(12).replace(b"label,", b"")
+
+    def samples(count):
+        return head + b"".join(b"s%d" % n + b",1,2,3" * 4 + b"\n" for n in range(count))
+
+    assert "20,000" in refusal(capped, f"/predict?model={model}", samples(20_001))
+    assert "explain" in refusal(capped, f"/predict?model={model}&explain=true", samples(4000))
+    capped.http.delete(f"/models/{model}")
+
+
+def test_a_form_of_endless_options(capped):
+    answer = capped.http.post("/train", files=cohort().files(), data={"name": "x" * 10**7})
+    assert "-F data=@FILE" in detail(answer, 422)
+
+
 def test_a_full_queue_refuses_new_jobs_but_not_a_repeat(capped):
     key = {"Idempotency-Key": "first"}
     jobs = [capped.running(capped.submit(noise().csv(), key, **ENDLESS))]
@@ -106,7 +123,7 @@ def test_a_full_queue_refuses_new_jobs_but_not_a_repeat(capped):
 
 def test_limits_can_be_lowered(tmp_path):
     limits = {"max_upload_bytes": 50_000, "max_values": 2000, "model_cache_bytes": 1}
-    with servers.service(tmp_path, **limits) as server:
+    with servers.service(tmp_path, max_features=100, **limits) as server:
         unannounced = iter([json.dumps(cohort(200).json()).encode()])
         assert "50,000" in detail(
             server.http.post("/train", content=unannounced, headers=JSON), 413
@@ -116,7 +133,12 @@ def test_limits_can_be_lowered(tmp_path):
         assert servers.data_files(tmp_path) == set()
         models = [server.train(cohort().csv(), **QUICK)["model_id"] for _ in range(2)]
         narrow = {"genes": ["GENE1"], "samples": [{"values": [1]}] * 40, "model": models[0]}
-        assert "2,000" in detail(server.http.post("/predict", json=narrow), 422)
+        assert "limit is 33 " in detail(server.http.post("/predict", json=narrow), 422)
+        tiny = server.train(cohort(genes=12).csv(), **QUICK)["model_id"]
+        many = {"data": ("many.csv", cohort(101, 12).csv())}
+        assert "limit is 100 " in detail(
+            server.http.post(f"/predict?model={tiny}", files=many), 422
+        )
         for model in models * 2:
             answer = server.http.post("/predict", json=cohort(1).json(model=model))
             assert answer.json()["model_id"] == model

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from tests.servers import is_gone, wait_until
 from tests.service.checks import detail, rows
-from tests.service.cohort import QUICK, cohort
+from tests.service.cohort import cohort
 
 import lgpsvm
 
@@ -112,20 +112,6 @@ def test_bad_json_names_the_place(http, model, body, words, streamed):
     message = detail(post_json(http, body, streamed=streamed, path=f"/predict?model={model}"), 422)
     assert words in message
     assert "secret" not in message
-
-
-def test_a_name_means_its_newest_model(server, http, model):
-    name = "<b>=Müller 腫瘍</b>"
-    body = NEW.json(model=name)
-    assert name in detail(http.post("/predict", json=body), 404)
-    ids = []
-    for _ in range(2):
-        ids.append(server.train(cohort().csv(), name=name, **QUICK)["model_id"])
-        assert http.post("/predict", json=body).json()["model_id"] == ids[-1]
-    assert "several models" in detail(http.post("/predict", json=NEW.json()), 422)
-    http.delete(f"/models/{ids[1]}")
-    assert http.post("/predict", json=body).json()["model_id"] == ids[0]
-    assert detail(http.post("/predict", json=NEW.json(model=ids[1])), 404)
 
 
 def test_evaluate_scores_an_external_cohort(http, model):

@@ -70,8 +70,8 @@ def predict(arguments: Namespace) -> None:
         from lgpsvm.report.calls import render_calls
 
         _write_report(arguments.report, render_calls(model, calls, dataset.notes))
-    if not options.explain:  # The CSV's columns do not depend on --report.
-        calls = [call.model_copy(update={"explanation": None}) for call in calls]
+        if not options.explain:  # The CSV's columns do not depend on --report.
+            calls[:] = [call.model_copy(update={"explanation": None}) for call in calls]
     sys.stdout.write(predictions_csv(model.classes, calls, model.identity))
     if withheld := sum(call.label is None for call in calls):
         _tell(f"{withheld:,} of {len(calls):,} calls are withheld; the column reasons says why.")

@@ -65,18 +65,6 @@ def mapped(file: IO[bytes]) -> memoryview:
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
-class _LastValues:
-    """Keeps one sample's values, since callers ask for them several times in a row."""
-
-    _raw: Raw | None = None
-
-    def of(self, raw: Raw, number: int) -> Values:
-        if raw is not self._raw:
-            self._values = _parse_values(raw, ("samples", number, "values"))
-            self._raw = raw
-        return self._values
-
-
 @dataclass(frozen=True, slots=True)
 class LazySample:
     """A sample whose values stay text until they are asked for."""
@@ -87,11 +75,10 @@ class LazySample:
     batch: str | None
     number: int
     raw: Raw
-    last: _LastValues
 
     @property
     def values(self) -> Values:
-        return self.last.of(self.raw, self.number)
+        return _parse_values(self.raw, ("samples", self.number, "values"))
 
     def built(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _SAMPLE_KEYS}
@@ -138,32 +125,25 @@ class OutlinedBody:
 
     def samples(self) -> list[LazySample]:
         self.count_samples()
-        samples, last = [], _LastValues()
-        named: set[str] = set()
+        samples = []
         for number, raw in enumerate(msgspec.json.decode(self._parts["samples"], type=list[Raw])):
             self._check_length(raw, ("samples", number))
-            samples.append(sample := _lazy_sample(raw, number, last))
-            if memoryview(sample.raw)[0] == ord("{"):
-                named.update(map(str, sample.values))
-                if len(named) > self._limits.features:
-                    raise self._too_many_features(())
+            samples.append(_lazy_sample(raw, number))
         return samples
 
     def _check_length(self, raw: Raw, place: Place) -> None:
         most = self._limits.features + len(_SAMPLE_KEYS)
         if len(raw) > most and _count(raw, ",") > most:
-            raise self._too_many_features(place)
-
-    def _too_many_features(self, place: Place) -> LimitError:
-        most = self._limits.features
-        return LimitError(f"{spell(place)} has over {most:,} features. Send fewer genes.")
+            raise LimitError(
+                f"{spell(place)} has over {self._limits.features:,} features. Send fewer genes."
+            )
 
 
 class _AnyObject(msgspec.Struct, gc=False):
     """Matches an object and keeps nothing of it."""
 
 
-def _lazy_sample(raw: Raw, number: int, last: _LastValues) -> LazySample:
+def _lazy_sample(raw: Raw, number: int) -> LazySample:
     place = ("samples", number)
     try:
         parts = _members(raw, _SAMPLE_KEYS, place)
@@ -176,7 +156,7 @@ def _lazy_sample(raw: Raw, number: int, last: _LastValues) -> LazySample:
     fields = {name: _small_value(part, (*place, name)) for name, part in parts.items()}
     with explained(place):
         sample = Sample.model_validate(fields | {"values": []})
-    return LazySample(sample.id, sample.label, sample.group, sample.batch, number, values, last)
+    return LazySample(sample.id, sample.label, sample.group, sample.batch, number, values)
 
 
 def _members(text: Text, keys: tuple[str, ...], place: Place) -> dict[str, Raw]:

@@ -6,7 +6,8 @@ from typing import IO, Any
 
 from lgpsvm.card import ModelCard
 from lgpsvm.dataset import Dataset
-from lgpsvm.io.read import Inspection, inspect_dataset, read_dataset
+from lgpsvm.io.inspection import Inspection
+from lgpsvm.io.read import inspect_dataset, read_dataset
 from lgpsvm.io.records import dataset_from_records, inspect_records
 from lgpsvm.io.source import Source
 from lgpsvm.limits import Limits
@@ -36,36 +37,33 @@ class Upload:
         self, files: OpenFiles, *, labelled: bool | None, model: ModelCard | None = None
     ) -> Dataset:
         """With a `model`, its genes and measure settle what the data leaves open."""
+        how = self._how(model)
         if self.parts:
-            return read_dataset(**self._for_files(files, model), labelled=labelled)
-        return dataset_from_records(**self._for_json(files, model), labelled=labelled)
+            return read_dataset(**self._files(files), **how, labelled=labelled)
+        return dataset_from_records(**self._json(files), **how, labelled=labelled)
 
     def inspect(self, files: OpenFiles, model: ModelCard | None) -> Inspection:
         if self.parts:
-            return inspect_dataset(**self._for_files(files, model))
-        return inspect_records(**self._for_json(files, model))
+            return inspect_dataset(**self._files(files), **self._how(model))
+        return inspect_records(**self._json(files), **self._how(model))
 
     def sources(self, files: OpenFiles, field: str) -> list[Source]:
         parts = (part for part in self.parts if part.field == field)
         return [Source(part.name or field, part.open(files[SPOOL])) for part in parts]
 
-    def _for_files(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
+    def _how(self, model: ModelCard | None) -> dict[str, Any]:
+        known = {"known_genes": model.genes, "preferred_measure": model.measure} if model else {}
+        return {"limits": self.limits, **known}
+
+    def _files(self, files: OpenFiles) -> dict[str, Any]:
         return {
             "data": self.sources(files, "data"),
             "labels": self.sources(files, "labels") or None,
             "gene_map": next(iter(self.sources(files, "gene_map")), None),
-            "known_genes": model.genes if model else None,
-            "preferred_measure": model.measure if model else None,
-            "limits": self.limits,
             **only(ReadOptions, self.options).model_dump(),
         }
 
-    def _for_json(self, files: OpenFiles, model: ModelCard | None) -> dict[str, Any]:
+    def _json(self, files: OpenFiles) -> dict[str, Any]:
         body = OutlinedBody(mapped(files[SPOOL]), type(self.options), self.limits)
-        return {
-            "genes": body.genes(),
-            "samples": body.samples(),
-            "options": only(ReadOptions, self.options),
-            "known_genes": model.genes if model else None,
-            "limits": self.limits,
-        }
+        options = only(ReadOptions, self.options)
+        return {"genes": body.genes(), "samples": body.samples(), "options": options}

@@ -12,7 +12,7 @@ from lgpsvm_service.http.openapi import NEW_SAMPLE, answer_body, data_body
 from lgpsvm_service.intake.json_body import parse_small
 from lgpsvm_service.intake.receiving import is_json, json_options, receive, receive_json
 from lgpsvm_service.routes.common import CsvResponse, also_as, model_answer
-from lgpsvm_service.schemas import PredictFields, Predictions
+from lgpsvm_service.schemas import CallsAnswer, PredictFields
 
 router = APIRouter(tags=["Calls"])
 
@@ -25,7 +25,7 @@ _ON_LOOP_MODEL_BYTES = 2**25
 
 @router.post(
     "/predict",
-    response_model=Predictions,
+    response_model=CallsAnswer,
     responses=also_as(CSV, HTML),
     openapi_extra=data_body(PredictFields, NEW_SAMPLE),
 )
@@ -68,6 +68,7 @@ async def _predict_here(request: Request, backend: Backend, media_type: str) -> 
             body.samples,
             options=options,
             known_genes=model.genes,
+            preferred_measure=model.measure,
             labelled=False,
             limits=limits,
         )
@@ -83,7 +84,7 @@ async def _predict_here(request: Request, backend: Backend, media_type: str) -> 
     "/calls",
     response_class=CsvResponse,
     responses=also_as(HTML),
-    openapi_extra=answer_body(Predictions),
+    openapi_extra=answer_body(CallsAnswer),
 )
 async def convert_calls(request: Request, backend: BackendDep) -> Response:
     """Turns an answer of `/predict`, with any of its predictions, into CSV or explanation pages.

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 from fastapi.responses import HTMLResponse
 
-from lgpsvm.io.read import Inspection
+from lgpsvm.io.inspection import Inspection
 from lgpsvm.options import NameOption, TrainOptions
 from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import Backend, BackendDep

@@ -51,7 +51,9 @@ async def get_model(found: Found, backend: BackendDep) -> Response:
 async def model_detail(found: ModelSummary, backend: Backend, *, is_new: bool = False) -> Response:
     model = await backend.models.get(found.id)
     own = {name: getattr(model, name) for name in ("genes", "classes", "symbols", "measure")}
-    detail = ModelDetail(**dict(found) | own, result=model.result)
+    detail = ModelDetail(
+        **dict(found) | own, is_format_1=not model.classifier.can_travel, result=model.result
+    )
     headers = model_headers(found.id, model.identity)
     if is_new:
         headers["Location"] = f"/models/{found.id}"

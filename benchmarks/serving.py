@@ -1,13 +1,14 @@
 """Times /predict beside its peers and under load, and the waits for a job or a command.
 
 MLServer is installed into a virtual environment of its own on the first run. Needs Linux and curl.
+The bulk peer reads the file from disk with whichever parser is fastest; our time includes the upload.
 """
 
 import multiprocessing
 import subprocess
 import tempfile
 import time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def single(server: servers.Service, body: dict, venv: Path) -> None:
         for target in targets:
             saturate(*target, 1, 1)
         for connections in (1, 8):
-            rounds = [[saturate(*target, connections, 2) for target in targets] for _ in range(3)]
+            rounds = [[saturate(*target, connections, 1.5) for target in targets] for _ in range(3)]
             (rate, p99), (peer_rate, peer_p99) = np.median(rounds, axis=0)
             print_row(
                 f"`/predict`, one `{COHORT}` sample as JSON, {connections} at a time",
@@ -65,18 +66,23 @@ def bulk(server: servers.Service, folder: Path) -> None:
         path = write(large_cohort(), folder / "bulk.csv", genes_in_rows=genes_in_rows)
         upload = partial(subprocess.run, curl(url, path), check=True)
         memory = peers.peak_growth([process.pid for process in server.family()], upload)
+        runs = {
+            parser: partial(peers.parse_and_predict, parser, fitted, path, genes_in_rows)
+            for parser in peers.PARSERS
+        }
+        parser = min(runs, key=lambda name: seconds(runs[name]))
         with multiprocessing.get_context("spawn").Pool(1) as pool:
-            peer_memory = pool.apply(peers.pandas_memory, (fitted, path, genes_in_rows))
-        ours = seconds(upload, 3)
-        theirs = seconds(partial(peers.pandas_predict, fitted, path, genes_in_rows), 3)
+            peer_memory = pool.apply(peers.peer_memory, runs[parser].args)
+        ours, theirs = np.median([(seconds(upload), seconds(runs[parser])) for _ in range(5)], 0)
         print_row(
             f"`/predict`, 1,000 x 20,000 as CSV, {'genes' if genes_in_rows else 'samples'} in rows",
             f"{ours:.2f} s, {memory:,.0f} MB more at the peak",
-            f"pandas and `predict`: {theirs:.2f} s, {peer_memory:,.0f} MB",
+            f"{parser} and `predict`: {theirs:.2f} s, {peer_memory:,.0f} MB",
             f"{theirs / ours:.1f}x",
         )
 
 
+@cache
 def large_cohort():
     return cohort(1000, 20_000, 5, effect=0.1, seed=1)
 
@@ -118,7 +124,7 @@ def waiting(server: servers.Service, folder: Path) -> None:
         lgpsvm.train(lgpsvm.read_dataset(path)).save(model)
 
     in_process()
-    pairs = [(time_job(server, path), seconds(in_process)) for _ in range(7)]
+    pairs = [(time_job(server, path), seconds(in_process)) for _ in range(5)]
     served, direct = np.median(pairs, axis=0)
     print_row(
         f"A default job on `{COHORT}`, upload to `succeeded`",

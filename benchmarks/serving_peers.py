@@ -1,4 +1,4 @@
-"""What a user could assemble instead: a scikit-learn pipeline behind MLServer, or after pandas."""
+"""What a user could assemble instead: a scikit-learn pipeline behind MLServer, or after a parser."""
 
 import json
 import os
@@ -13,7 +13,9 @@ import httpx
 import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
 import sklearn
+from pyarrow import csv as arrow_csv
 from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -25,13 +27,39 @@ INFER = "/v2/models/peer/infer"
 
 def pipeline(values: np.ndarray, labels: list[str]) -> Pipeline:
     classes = np.unique(labels, return_inverse=True)[1]
-    return make_pipeline(MinMaxScaler(), PCA(0.95), SVC()).fit(values, classes)
+    return make_pipeline(MinMaxScaler(copy=False), PCA(0.95), SVC()).fit(values.copy(), classes)
 
 
-def pandas_predict(fitted: Pipeline, path: Path, genes_in_rows: bool) -> np.ndarray:
-    """It is told the orientation and trusts the gene order. The C parser is the fastest here."""
-    values = pd.read_csv(path, index_col=0).to_numpy()
-    return fitted.predict(values.T if genes_in_rows else values)
+def _by_numpy(path: Path) -> np.ndarray:
+    with path.open() as file:
+        width = file.readline().count(",")
+        return np.loadtxt(file, delimiter=",", usecols=range(1, width + 1))
+
+
+def _by_pandas(path: Path) -> np.ndarray:
+    return pd.read_csv(path, index_col=0, na_filter=False).to_numpy()
+
+
+def _by_polars(path: Path) -> np.ndarray:
+    with path.open() as file:
+        first, *names = file.readline().strip().split(",")
+    schema = {first: pl.String} | dict.fromkeys(names, pl.Float64)
+    return pl.read_csv(path, schema=schema).drop(first).to_numpy()
+
+
+def _by_pyarrow(path: Path) -> np.ndarray:
+    table = arrow_csv.read_csv(path, arrow_csv.ReadOptions(block_size=2**25))
+    return np.array([column.to_numpy() for column in table.columns[1:]]).T
+
+
+PARSERS = {"numpy": _by_numpy, "pandas": _by_pandas, "polars": _by_polars, "pyarrow": _by_pyarrow}
+
+
+def parse_and_predict(parser: str, fitted: Pipeline, path: Path, genes_in_rows: bool) -> np.ndarray:
+    """It is told the orientation, trusts the gene order and the values, and may use every core."""
+    values = PARSERS[parser](path)
+    with sklearn.config_context(assume_finite=True):
+        return fitted.predict(values.T if genes_in_rows else values)
 
 
 def peak_growth(pids: list[int], work: Callable[[], object]) -> float:
@@ -48,9 +76,9 @@ def peak_growth(pids: list[int], work: Callable[[], object]) -> float:
     return (peaks() - before) * 1024 / 1e6
 
 
-def pandas_memory(fitted: Pipeline, path: Path, genes_in_rows: bool) -> float:
-    """For a process of its own, whose heap no earlier work has grown."""
-    return peak_growth([os.getpid()], lambda: pandas_predict(fitted, path, genes_in_rows))
+def peer_memory(*arguments: object) -> float:
+    """Of `parse_and_predict`. For a process of its own, whose heap no earlier work has grown."""
+    return peak_growth([os.getpid()], lambda: parse_and_predict(*arguments))
 
 
 def infer_body(values: list[float]) -> dict:
@@ -70,7 +98,7 @@ class _MLServer(servers.Process):
 
 @contextmanager
 def mlserver(fitted: Pipeline, venv: Path) -> Iterator[_MLServer]:
-    """MLServer at its fastest: inference in its own process, and no logs, metrics or gzip."""
+    """MLServer at its fastest: inference in its own process, and no checks, logs or gzip."""
     if not (venv / "bin/mlserver").exists():
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
         wanted = ["mlserver", "mlserver-sklearn", f"scikit-learn=={sklearn.__version__}"]
@@ -96,7 +124,7 @@ def mlserver(fitted: Pipeline, venv: Path) -> Iterator[_MLServer]:
         joblib.dump(fitted, folder / "model.joblib")
         (folder / "settings.json").write_text(json.dumps(settings))
         (folder / "model-settings.json").write_text(json.dumps(model))
-        env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "SKLEARN_ASSUME_FINITE": "1"}
         server = _MLServer([venv.resolve() / "bin/mlserver", "start", folder], cwd=folder, env=env)
         server.port = port
         with server:

@@ -1,7 +1,7 @@
 """Times /predict beside its peers and under load, and the waits for a job or a command.
 
 MLServer is installed into a virtual environment of its own on the first run. Needs Linux and curl.
-The bulk peer reads the file from disk with whichever parser is fastest; our time includes the upload.
+The bulk peer reads the file from disk with its fastest parser; our time includes the upload.
 """
 
 import multiprocessing

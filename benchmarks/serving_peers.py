@@ -1,4 +1,4 @@
-"""What a user could assemble instead: a scikit-learn pipeline behind MLServer, or after a parser."""
+"""What a user could build instead: a scikit-learn pipeline behind MLServer, or after a parser."""
 
 import json
 import os

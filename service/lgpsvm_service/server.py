@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from lgpsvm_service.app import create_app
 from lgpsvm_service.backend import Backend
 from lgpsvm_service.http.access import is_loopback
+from lgpsvm_worker.api_key import with_generated_key
 from lgpsvm_worker.errors import SetupError
 from lgpsvm_worker.settings import Settings
 
@@ -53,6 +54,7 @@ def _give_up() -> None:
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
+    settings = with_generated_key(settings)
     if not (is_loopback(host) or settings.api_key or settings.listen_without_key):
         raise SetupError(
             f"Listening on {host} without a key would open the data to the network. Set "

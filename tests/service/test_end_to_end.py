@@ -42,6 +42,8 @@ def composed(redis, tmp_path_factory):
     with ExitStack() as stack:
         command, env, service_check = role("service")
         service = stack.enter_context(servers.Service(command, port, env=env))
+        key = (Path(here["/data"]) / "api-key").read_text().strip()
+        service.http.headers["Authorization"] = f"Bearer {key}"
         subprocess.run(service_check, env=env, check=True)
         command, env, worker_check = role("worker")
         stack.enter_context(servers.Worker(command, env=env))

@@ -22,7 +22,11 @@ from lgpsvm_worker.settings import read_settings
 
 
 def serve(arguments: Namespace) -> None:
+    from lgpsvm_worker.processes import start_early
+
     settings = read_settings()
+    if settings.broker_url is None:  # Compiling takes longest, so it starts before the imports.
+        start_early("lgpsvm_worker.trainer", settings.heartbeat_timeout)
     from lgpsvm_service import server
 
     log_to_stderr()

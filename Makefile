@@ -21,11 +21,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Pins the newest versions that pyproject.toml allows. Use the oldest supported Python.
-constraints:
-	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet ".[dev]"
-	build/pins/bin/pip list --format=freeze --exclude lgpsvm --exclude pip --exclude setuptools > constraints.txt
+# Pins the newest versions that pyproject.toml allows on the oldest supported Python.
+constraints: .venv/.dev
+	$(BIN)/uv pip compile --quiet --upgrade --extra dev --python-version 3.11 \
+		--no-annotate --no-header --output-file constraints.txt pyproject.toml
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("lgpsvm needs Python 3.11 or newer. Try: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'

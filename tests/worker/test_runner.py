@@ -1,16 +1,18 @@
 """Which job runs when, and for how long."""
 
 import signal
+import subprocess
 from contextlib import closing
 
 import psutil
 import pytest
-from tests.servers import wait_until
+from tests.servers import is_gone, wait_until
 from tests.service.cohort import ENDLESS, QUICK, noise
 from tests.worker.stored import add_job
 
 from lgpsvm.dataset import Dataset
 from lgpsvm.options import TrainOptions
+from lgpsvm_worker.processes import ForkServer
 from lgpsvm_worker.queues import LocalQueue
 from lgpsvm_worker.runner import Runner
 from lgpsvm_worker.settings import Settings
@@ -79,3 +81,17 @@ def test_a_worker_whose_directory_goes_away_fails_no_job(tmp_path):
         (tmp_path / "store-id").unlink()
         assert not runner.run_job(job_id)
         assert (store.jobs.status(job_id), store.jobs.get(job_id).attempts) == ("queued", 0)
+
+
+def test_a_child_that_is_cut_short_takes_its_own_children_with_it(tmp_path):
+    pid_file = tmp_path / "pid"
+
+    def hang_up_once_started():
+        if pid_file.exists() and pid_file.read_text():
+            raise InterruptedError(psutil.Process(int(pid_file.read_text())))
+
+    with closing(ForkServer("lgpsvm_service.reader_tasks", patience=60)) as forks:
+        command = ["sh", "-c", 'echo $$ > "$0"; exec sleep 600', pid_file]
+        with pytest.raises(InterruptedError) as hung_up:
+            forks.fork(lambda: None).call(subprocess.run, command, check=hang_up_once_started)
+        wait_until(lambda: is_gone(hung_up.value.args[0]), "the grandchild to end", 20)

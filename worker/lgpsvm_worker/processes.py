@@ -76,8 +76,14 @@ class Child:
         return not self._connection.closed and not self._connection.poll()
 
     def kill(self) -> None:
+        """Also ends any process that it started."""
+        family = [self._process]
         with suppress(psutil.NoSuchProcess):
-            self._process.kill()
+            self._process.suspend()  # So that it starts no other meanwhile.
+            family += self._process.children(recursive=True)
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self._connection.close()
 
 

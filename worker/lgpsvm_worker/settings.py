@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     max_samples: PositiveInt = DEFAULT_LIMITS.samples
     max_features: PositiveInt = DEFAULT_LIMITS.features
     max_classes: PositiveInt = DEFAULT_LIMITS.classes
+    max_probabilities: PositiveInt = DEFAULT_LIMITS.probabilities
+    max_files: PositiveInt = DEFAULT_LIMITS.files
     max_queued_jobs: PositiveInt = 1000
     max_job_seconds: float = Field(12 * 3600, gt=0)
     upload_timeout: float = Field(60, gt=0)
@@ -61,6 +63,8 @@ class Settings(BaseSettings):
             samples=self.max_samples,
             features=self.max_features,
             classes=self.max_classes,
+            probabilities=self.max_probabilities,
+            files=self.max_files,
         )
 
     @property

@@ -128,6 +128,7 @@ class DataDirectory:
         """Takes the reserve back, once that leaves as much again for everything else."""
         with suppress(OSError):
             if not self._reserve.exists() and self.free_bytes() > 2 * _RESERVE_BYTES:
+                self._reserve.touch(mode=0o600)
                 self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros may be compressed.
 
     def free_bytes(self) -> int:

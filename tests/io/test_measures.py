@@ -232,6 +232,16 @@ def test_qpcr_wells_are_averaged_and_turned(machine):
     assert (dataset.values.tolist(), dataset.measure) == (TURNED, "ct")
 
 
+@pytest.mark.parametrize("options", [{}, {"orientation": "genes_in_rows"}])
+def test_a_long_table_is_never_merged_into_one_sample(options):
+    content = text([["lib", "gene", "value"], *LONG, LONG[0]])
+    assert_is_the_cohort(read(content, **options), labels=None)
+
+
+def test_a_sample_named_ct_does_not_turn_words_into_cycles():
+    assert "holds 'n.d.'" in refusal(text(BY_GENE).replace("a1", "CT").replace("8.0", "n.d."))
+
+
 def test_replicate_wells_side_by_side():
     rows = [[*first, second[2]] for first, second in zip(WELLS[::2], WELLS[1::2], strict=True)]
     assert read(text([["Sample", "Gene", "Ct 1", "Ct 2"], *rows])).values.tolist() == TURNED

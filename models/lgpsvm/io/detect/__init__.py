@@ -49,15 +49,15 @@ def find_matrix(table: Table, request: Request, hints: Hints) -> Matrix:
     if table.orientation and hints.options.orientation not in (None, table.orientation):
         raise DataError(f"{table.format} is always {table.orientation}. Leave out orientation.")
     hints = replace(hints, declared_label=table.fields.label)
-    headings = [*table.header, *(table.subheader or [])] if len(table.header) < 1000 else []
-    if CYCLES in map(measure_kind, {request.measure, request.preferred_measure, *headings}):
+    if CYCLES in map(measure_kind, (request.measure, request.preferred_measure)):
         table.mark_undetected()
     if not table.frame:
         ids = IdColumns(table, hints)
         table = pivoted(ids, hints, request) or table
-    layout = (
-        _declared_layout(table, hints) if table.frame else _detected_layout(ids, request, hints)
-    )
+    if table.frame:
+        layout = _declared_layout(table, hints)
+    else:
+        layout = _detected_layout(ids, request, hints)
     return _with_measure(_matrix(table, layout, request, hints), request)
 
 
@@ -89,39 +89,33 @@ def _detected_layout(ids: IdColumns, request: Request, hints: Hints) -> Layout:
     # In a short table, a few rows of words would make every column look like words.
     plain = [r for r in rows[:20] if not (hints.asks(titles[r]) or names.is_sample_fact(titles[r]))]
     across = Axis(table, "columns", header, columns, plain + rows[20:], titles)
-    odd_columns = about_samples(across, hints) if by_sample else about_genes(across, hints)
-    odd_columns |= {c for c in across.lines if c < (id_column or 0) and not header[c]}
-    if not by_sample:
-        taken = sample_lines(table, across, odd_columns, request)
-    columns = [c for c in across.lines if c not in odd_columns] if by_sample else [*taken.samples]
-
-    down = Axis(table, "rows", titles, rows, columns, header)
+    unheaded = {c for c in across.lines if c < (id_column or 0) and not header[c]}
     if by_sample:
-        taken = sample_lines(table, down, about_genes(down, hints), request)
-    gene_axis, sample_axis = (across, down) if by_sample else (down, across)
-    if by_sample:
-        odd_genes = odd_columns
-    elif taken.measures and measure_kind(table.measure) != PLAIN:
-        # A quantifier lists nothing but genes, though a spreadsheet may add their total.
-        odd_genes = {n for n in down.lines[-3:] if names.is_total(titles[n])}
+        gene_axis, odd_genes = across, about_samples(across, hints) | unheaded
+        columns = [column for column in across.lines if column not in odd_genes]
+        sample_axis = Axis(table, "rows", titles, rows, columns, header)
+        taken = sample_lines(table, sample_axis, about_genes(sample_axis, hints), request)
     else:
-        odd_genes = about_samples(down, hints)
+        sample_axis = across
+        taken = sample_lines(table, across, about_genes(across, hints) | unheaded, request)
+        if measure_kind(table.measure) == CYCLES:
+            table.mark_undetected()
+        gene_axis = Axis(table, "rows", titles, rows, list(taken.samples), header)
+        if taken.measures and measure_kind(table.measure) != PLAIN:
+            # A quantifier lists nothing but genes, though a spreadsheet may add their total.
+            odd_genes = {line for line in gene_axis.lines[-3:] if names.is_total(titles[line])}
+        else:
+            odd_genes = about_samples(gene_axis, hints)
     genes = {line: gene_axis.names[line] for line in gene_axis.lines if line not in odd_genes}
 
     _note_annotation(table, sample_axis, taken.annotation, hints)
     _note_annotation(table, gene_axis, odd_genes, hints)
     id_columns = {id_column} if by_sample and id_column is not None else set()
     _keep_fields(table.fields.cells, gene_axis, odd_genes | id_columns, list(taken.samples))
-    _keep_fields(
-        table.gene_fields, sample_axis, _describing(sample_axis, taken.annotation), [*genes]
-    )
+    gene_names = {line for line in taken.annotation if names.is_gene_name(sample_axis.names[line])}
+    _keep_fields(table.gene_fields, sample_axis, gene_names, list(genes))
     has_ids = bool(row_names) or not by_sample
     return Layout(orientation, taken.samples, genes, has_ids, id_column, taken.measures)
-
-
-def _describing(axis: Axis, annotation: set[int]) -> set[int]:
-    """The lines worth keeping for the genes: other ids, symbols and descriptions."""
-    return {line for line in annotation if names.is_gene_name(axis.names[line])}
 
 
 def _without_repeated_headers(table: Table, titles: list[str], id_column: int | None) -> list[int]:
@@ -213,9 +207,8 @@ def _with_measure(matrix: Matrix, request: Request) -> Matrix:
     """A file that does not say what it measures is taken at the user's word, or the model's."""
     stated, preferred = matrix.measure, request.preferred_measure
     if not matrix.measures and measure_kind(stated or PLAIN) == PLAIN:
-        matrix.measure = request.measure or (
-            preferred if measure_kind(preferred) == CYCLES else None
-        )
+        assumed = preferred if measure_kind(preferred) == CYCLES else None
+        matrix.measure = request.measure or assumed
     kind = measure_kind(matrix.measure)
     if kind == CYCLES:
         matrix.values, matrix.places = turn_cycles(matrix.values), None

@@ -36,7 +36,7 @@ _UNUSED_WELLS = {
 def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     """The table with a row for each sample, or None if it is not in the long form."""
     table = ids.table
-    if len(table.header) > _MOST_COLUMNS or hints.options.orientation:
+    if len(table.header) > _MOST_COLUMNS:
         return None
     below = table.subheader or [""] * len(table.header)
     headings = {
@@ -46,34 +46,20 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     }
     replicates = [column for column, heading in headings.items() if _REPLICATE.fullmatch(heading)]
     if replicates and any(map(names.is_sample_or_patient_id, headings.values())):
-        headings = {c: h for c, h in headings.items() if c not in replicates} | {
-            replicates[0]: "Ct"
-        }
+        headings = {c: heading for c, heading in headings.items() if c not in replicates}
+        headings[replicates[0]] = "Ct"
     if not (keys := _key_columns(ids, headings, hints)):
         return None
+    if CYCLES in map(measure_kind, headings.values()):
+        table.mark_undetected()
     rows = _used_rows(table, headings, keys)
     *named, genes = (_Key(table.column(column), rows) for column in keys)
     samples = named[0] if named else _Key([request.sample] * len(table.numbers), rows)
     if not samples.names or 2 * len(samples.names) > len(rows):
         return None
     check_matrix(len(samples.names), len(genes.names), request.limits)
-
-    fields: Fields = {}
-    gene_fields: Fields = {}
-    offered: dict[str, int] = {}
-    for column, heading in headings.items():
-        if column in keys or not names.squashed(heading) or _is_well(heading):
-            continue
-        is_measure = measure_kind(heading) or heading == request.measure
-        cells = [] if is_measure else table.column(column)
-        if cells and (same := samples.shared(cells)):
-            add_field(fields, heading, same)
-        elif cells and (hints.asks(heading) or names.is_class(heading)):
-            raise DataError(f"One sample has two values of {quote(heading)}. Give each its own id.")
-        elif cells and len(samples.names) > 1 and (same := genes.shared(cells)):
-            add_field(gene_fields, heading, same)
-        elif _holds_numbers(table, column) or (is_measure and not offered):
-            offered[heading] = column
+    others = {c: h for c, h in headings.items() if c not in keys and not _is_well(h)}
+    fields, gene_fields, offered = _sort_columns(table, others, samples, genes, hints)
     if not offered:
         return None
 
@@ -83,13 +69,10 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
     result.measure = None if says_nothing else measure
     result.measures = list(offered) if len(offered) > 1 else []
     columns = replicates if offered[measure] in replicates else [offered[measure]]
-    if len(columns) > 1:
-        table.mark_undetected()
     table.refuse_words(rows, columns, None)
     values = table.numbers[:, columns][rows]
-    is_cycles = (
-        measure_kind(result.measure or request.measure or request.preferred_measure) == CYCLES
-    )
+    kind = measure_kind(result.measure or request.measure or request.preferred_measure)
+    is_cycles = kind == CYCLES
     if is_cycles and not is_difference(measure):
         values = _with_empty_wells(table, headings, rows, values)
     result.numbers = _matrix_of(values, samples, genes, is_cycles, table.notes)
@@ -119,6 +102,29 @@ class _Key:
         return found if any(found) else None
 
 
+def _sort_columns(
+    table: Table, headings: dict[int, str], samples: _Key, genes: _Key, hints: Hints
+) -> tuple[Fields, Fields, dict[str, int]]:
+    """What these columns say of the samples, what of the genes, and which of them hold values."""
+    fields: Fields = {}
+    gene_fields: Fields = {}
+    measures: dict[str, int] = {}
+    for column, heading in headings.items():
+        if not names.squashed(heading):
+            continue
+        is_measure = measure_kind(heading) or heading == hints.options.measure
+        cells = [] if is_measure else table.column(column)
+        if cells and (same := samples.shared(cells)):
+            add_field(fields, heading, same)
+        elif cells and (hints.asks(heading) or names.is_class(heading)):
+            raise DataError(f"One sample has two values of {quote(heading)}. Give each its own id.")
+        elif cells and len(samples.names) > 1 and (same := genes.shared(cells)):
+            add_field(gene_fields, heading, same)
+        elif _holds_numbers(table, column) or (is_measure and not measures):
+            measures[heading] = column
+    return fields, gene_fields, measures
+
+
 def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tuple[int, ...] | None:
     """The columns of samples and of genes, known by their headings or by how they cross."""
     table = ids.table
@@ -126,9 +132,8 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     samples.sort(key=lambda c: ("sample" not in headings[c].casefold(), c))
     genes = [c for c, heading in headings.items() if names.is_target_id(heading)]
     if len(headings) > 4 and not any(map(_is_well, headings.values())):
-        genes = [
-            c for c in genes if not names.is_class(headings[c])
-        ]  # a matrix's target is a label
+        # In a wide table, "target" heads the labels.
+        genes = [column for column in genes if not names.is_class(headings[column])]
     genes.sort(key=lambda c: (c != ids.gene_column, c))
     targets = [column for column in genes if names.is_qpcr_target(headings[column])]
     if targets and not samples and CYCLES in map(measure_kind, headings.values()):
@@ -143,10 +148,12 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     has_value = any(map(measure_kind, headings.values())) or len(others) == 1
     if samples and genes:
         pair = samples[0], genes[0]
-        is_long = has_value or (names.is_gene_id(headings[genes[0]]) and _crosses(table, *pair))
+        is_long = has_value or (names.is_gene_id(headings[genes[0]]) and _crosses(ids, *pair))
         return pair if is_long else None
-    for pair in combinations(texts[:5] if has_value else [], 2):
-        if _crosses(table, *pair):
+    # The finest ids go first: a sample's before its donor's.
+    texts = sorted(texts[:8] if has_value else [], key=lambda c: -len(set(table.column(c))))
+    for pair in combinations(texts[:5], 2):
+        if _crosses(ids, *pair):
             first, second = (_like_genes(ids, c, samples, genes, hints) for c in pair)
             if first == second:
                 shown = " and ".join(quote(headings[column]) for column in pair)
@@ -158,12 +165,17 @@ def _key_columns(ids: IdColumns, headings: dict[int, str], hints: Hints) -> tupl
     return None
 
 
-def _crosses(table: Table, one: int, other: int) -> bool:
-    """Whether the rows are most of the ways to pair the two columns' names, once each."""
-    first, second = table.column(one), table.column(other)
+def _crosses(ids: IdColumns, one: int, other: int) -> bool:
+    """Whether the rows have most of the ways to pair the two columns' names."""
+    first, second = ids.table.column(one), ids.table.column(other)
     sizes, rows = (len(set(first)), len(set(second))), len(first)
-    fits = min(sizes) > 1 and 2 * max(sizes) <= rows and sizes[0] * sizes[1] < 2 * rows
-    return fits and len(set(zip(first, second, strict=True))) == rows
+    if min(sizes) < 2 or 2 * max(sizes) > rows:
+        return False
+    pairs, possible = len(set(zip(first, second, strict=True))), sizes[0] * sizes[1]
+    if pairs == rows:
+        return 2 * pairs > possible
+    # Categories such as chromosome and strand cross too, many times over.
+    return ids.gene_column in (one, other) and 4 * pairs > 3 * possible
 
 
 def _like_genes(

@@ -1,76 +1,117 @@
-// Joins the four steps and the two lists.
+// The frame of the page, and which screen each address shows.
 
-import { isOutage, json, latestOnly } from "./api.js";
-import { setUpData } from "./data.js";
-import { attempt, byId } from "./dom.js";
-import { askForKey, currentKey } from "./key.js";
-import { jobList, modelList } from "./lists.js";
-import { showModel } from "./model.js";
-import { setUpPredicting } from "./predict.js";
-import { isActive, offerOptions, setUpTraining } from "./training.js";
+import { clearErrors } from "./core/actions.js";
+import { currentPath, match } from "./core/address.js";
+import { apiDocument, fetched, health } from "./core/remote.js";
+import { wouldLoseResults } from "./core/results.js";
+import { drawWith, refresh, state } from "./core/state.js";
+import { patch, tags } from "./core/view.js";
+import { heading, loaded, notice, plainButton, sentences } from "./parts/basics.js";
+import { adaptScreen } from "./screens/adapt.js";
+import { callsScreen } from "./screens/calls.js";
+import { compareScreen, evaluateScreen } from "./screens/evaluate.js";
+import { resultScreen } from "./screens/evaluation.js";
+import { genesScreen } from "./screens/genes.js";
+import { importScreen } from "./screens/import.js";
+import { jobScreen } from "./screens/job.js";
+import { jobsScreen } from "./screens/jobs.js";
+import { forgetKey, keyScreen } from "./screens/key.js";
+import { modelsScreen } from "./screens/models.js";
+import { namesScreen } from "./screens/names.js";
+import { newModelScreen } from "./screens/new-model.js";
+import { overviewScreen } from "./screens/overview.js";
+import { panelScreen } from "./screens/panel.js";
+import { predictScreen } from "./screens/predict.js";
+import { sampleScreen } from "./screens/sample.js";
 
-const REFRESH_MILLISECONDS = 2000;
-const alert = byId("page-error");
-const predictWith = setUpPredicting();
-const nextSignal = latestOnly();
+const { a, footer, header, img, main, nav, p } = tags;
 
-/** The model that steps 3 and 4 are about. */
-const chosen = {
-  id: null,
-  set(model) {
-    chosen.id = model?.id ?? null;
-    showModel(model);
-    predictWith(model);
-  },
-  async load(id) {
-    chosen.set(await json(`models/${id}`, { signal: nextSignal() }));
-  },
-  async use(id) {
-    byId("model-title").focus();
-    await chosen.load(id);
-  },
+const SCREENS = {
+  "": newModelScreen,
+  jobs: jobsScreen,
+  "jobs/*": jobScreen,
+  names: namesScreen,
+  import: importScreen,
+  models: modelsScreen,
+  "models/*": overviewScreen,
+  "models/*/genes": genesScreen,
+  "models/*/predict": predictScreen,
+  "models/*/calls": callsScreen,
+  "models/*/calls/*": sampleScreen,
+  "models/*/evaluate": evaluateScreen,
+  "models/*/evaluate/result": resultScreen("evaluate"),
+  "models/*/compare": compareScreen,
+  "models/*/compare/result": resultScreen("compare"),
+  "models/*/adapt": adaptScreen,
+  "models/*/panel": panelScreen,
 };
+const SECTIONS = { "": "New model", models: "Models", jobs: "Jobs", names: "Names" };
 
-const reloadModels = modelList(chosen, refresh);
-const reloadJobs = jobList(refresh);
-let timer = null;
-
-/** Reloads the lists, and keeps doing so while a job is active or the service is away. */
-function refresh() {
-  clearTimeout(timer);
-  return attempt(alert, async () => {
-    try {
-      // Jobs first: a job that is seen to have ended has its model in the list that follows.
-      const jobs = await reloadJobs();
-      if (jobs.some(isActive)) refreshSoon();
-      const [newest] = await reloadModels();
-      if (newest && !chosen.id) await chosen.load(newest.id).then(reloadModels);
-    } catch (error) {
-      if (isOutage(error)) refreshSoon();
-      throw error;
-    }
-  });
+function currentScreen() {
+  const pattern = Object.keys(SCREENS).find(match);
+  if (pattern !== undefined) return SCREENS[pattern](...match(pattern));
+  return [heading("Nothing is at this address"), p(a({ href: "#/models" }, "See all models"))];
 }
 
-function refreshSoon() {
-  clearTimeout(timer);
-  timer = setTimeout(refresh, REFRESH_MILLISECONDS);
+function banner() {
+  const current = currentPath().split("/")[0];
+  const link = ([section, text]) =>
+    a({ href: `#/${section}`, "aria-current": section === current && "page" }, text);
+  return header(
+    a(
+      { class: "brand", href: "#/" },
+      img({ src: "static/icon.svg", alt: "", width: 26, height: 26 }),
+      "lgpsvm",
+    ),
+    nav(
+      { "aria-label": "Sections" },
+      Object.entries(SECTIONS).map(link),
+      a({ href: "docs", target: "_blank" }, "API"),
+      state.key && plainButton("Forget key", forgetKey, { class: "link" }),
+    ),
+  );
 }
 
-async function jobChanged(job) {
-  if (job.model_id) await attempt(byId("model-error"), () => chosen.use(job.model_id));
-  await refresh();
-}
+let lastPlace = null;
 
-chosen.set(null);
-setUpData(setUpTraining(jobChanged));
-attempt(alert, async () => {
-  // /health answers 503 when a part is down, and still says whether a key is needed.
-  const [health, { components }] = await Promise.all([
-    fetch("health").then((answer) => answer.json()),
-    json("openapi.json"),
+function draw() {
+  const { auth_required: needsKey, problems = [] } = health().data ?? {};
+  const isLocked = state.isRefused || (needsKey && !state.key);
+  // A wrong key is refused at once, and not only when the first file is sent.
+  if (state.key && !isLocked) fetched("names");
+  const isReady = Boolean(apiDocument().data);
+  const place = `${isLocked}/${isReady}/${currentPath()}`;
+  const hadFocus = document.activeElement !== document.body;
+  patch(document.getElementById("page"), [
+    banner(),
+    main(
+      { key: place },
+      problems.length > 0 &&
+        notice(
+          "warning",
+          p("The service has a problem. Tell whoever runs it:"),
+          sentences(problems),
+        ),
+      isLocked ? keyScreen() : isReady ? currentScreen() : loaded(apiDocument(), () => null),
+    ),
+    footer({ class: "hint" }, "For research, not for diagnosis."),
   ]);
-  offerOptions(components.schemas.TrainOptions);
-  if (health.auth_required && !currentKey()) await askForKey();
-  await refresh();
+
+  const title = document.querySelector("h1");
+  const tab = document.querySelector(".tabs [aria-current]");
+  document.title = [tab?.textContent, title?.textContent, "lgpsvm"].filter(Boolean).join(" · ");
+  // A new screen is read from its title. So is one that took away the control that had the focus.
+  if (place !== lastPlace) scrollTo(0, 0);
+  if (place !== lastPlace || (hadFocus && document.activeElement === document.body))
+    (document.getElementById("key") ?? title)?.focus({ preventScroll: true });
+  lastPlace = place;
+}
+
+addEventListener("hashchange", () => {
+  clearErrors();
+  refresh();
 });
+addEventListener("beforeunload", (event) => {
+  if (wouldLoseResults()) event.preventDefault();
+});
+drawWith(draw);

@@ -1,0 +1,45 @@
+// The samples that are given to a model. Predicting, evaluating, comparing and adapting share one
+// form, so that a user goes from one to the next without choosing the files again.
+
+import { path } from "../core/address.js";
+import { json } from "../core/api.js";
+import { formNamed } from "../core/forms.js";
+import { bodyFor } from "../core/inspection.js";
+import { setResult } from "../core/results.js";
+import { filesText, titleOf } from "../core/words.js";
+import { modelAddress } from "./model-frame.js";
+
+export const samplesForm = () => formNamed("samples");
+
+/** Whether a result came from the files that the form now holds. */
+export const isFromForm = ({ fileIds }) => fileIds === fileIdsOf(samplesForm());
+
+const fileIdsOf = ({ files }) => String(files.data.map(({ id }) => id));
+
+const resultFor = (model, form, answer) => ({
+  answer,
+  model: titleOf(model),
+  files: filesText(form.files.data),
+  fileIds: fileIdsOf(form),
+  time: Date.now(),
+});
+
+/** Explanations come with the calls, so that nothing later needs the file again. */
+export const explains = (form) => form.values.explain !== "false";
+
+/** Each of these stores its result, and returns the address that shows it. */
+export async function predict(model, form = { ...samplesForm() }) {
+  const values = { explain: explains(form) };
+  const body = await bodyFor("/predict", form, { model, values, withClasses: false });
+  body.append("model", model.id);
+  setResult("calls", model.id, resultFor(model, form, await json("predict", { body })));
+  return modelAddress(model.id, "calls");
+}
+
+export async function evaluate(model, against = "", form = { ...samplesForm() }) {
+  const body = await bodyFor("/models/{id}/evaluate", form, { model, values: { against } });
+  const answer = await json(path`models/${model.id}/evaluate`, { body });
+  const kind = against ? "compare" : "evaluate";
+  setResult(kind, model.id, resultFor(model, form, answer));
+  return modelAddress(model.id, `${kind}/result`);
+}

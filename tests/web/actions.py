@@ -2,45 +2,93 @@
 
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
+
+SIZES = {"a": 12, "b": 12}
+QUICK = {"particles": 1, "iterations": 1}
+ENDLESS = {"recipe": "paper", "particles": 1000, "iterations": 1000}
+PHONE = {"width": 390, "height": 800}
+
+
+def visit(page, server, address=""):
+    page.goto(f"{server.url}/#/{address}")
 
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
-def choose(page, zone, path):
-    page.locator(f"#{zone}-drop input").set_input_files(path)
+def link(within, name):
+    return within.get_by_role("link", name=name, exact=True)
 
 
-def drop(page, zone, path):
-    transfer = page.evaluate_handle(
-        """([name, text]) => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([text], name));
-            return transfer;
+def control(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def choose(page, part, *paths):
+    page.locator(f"#{part}-drop input").first.set_input_files(paths)
+
+
+def drop(page, part, path):
+    page.locator(f"#{part}-drop").evaluate(
+        """(zone, [name, text]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([text], name));
+            zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
         }""",
         [path.name, path.read_text(encoding="utf-8")],
     )
-    page.dispatch_event(f"#{zone}-drop", "drop", {"dataTransfer": transfer})
 
 
-def train(page):
+def expect_text(page, text):
+    expect(page.locator("main")).to_contain_text(text)
+
+
+def expect_error(page, text):
+    """Returns the whole message."""
+    error = page.locator(".notice.error").first
+    expect(error).to_contain_text(text)
+    return error.inner_text()
+
+
+def expect_read(page, text):
+    expect(page.locator("#reading")).to_contain_text(text)
+    expect(page.locator(".working")).to_have_count(0)
+
+
+def shown_model(page, server):
+    """Waits for a model's overview, and returns that model as the API gives it."""
+    expect(page).to_have_url(re.compile(r"#/models/\w+$"))
+    expect(page.locator(".verdict")).to_be_visible()
+    return server.http.get(f"/models/{page.url.rpartition('/')[2]}").raise_for_status().json()
+
+
+def train(page, server):
     button(page, "Train").click()
-    expect(page.get_by_role("link", name="Read the report")).to_be_visible()
+    return shown_model(page, server)
 
 
-def open_report(page):
-    with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Read the report").click()
-    expect(opened.value.locator("#methods")).to_be_visible()
-    return opened.value
+def get_calls(page, server, model, *paths):
+    visit(page, server, f"models/{model}/predict")
+    choose(page, "data", *paths)
+    button(page, "Get calls").click()
+    expect(page.get_by_role("table", name="Calls")).to_be_visible()
 
 
-def downloaded(control):
-    with control.page.expect_download() as download:
-        control.click()
+def opened(opener):
+    """The tab that a link or a button opens, once it has its page."""
+    with opener.page.context.expect_page() as tab:
+        opener.click()
+    expect(tab.value.locator("h1").first).to_be_visible()
+    return tab.value
+
+
+def downloaded(saver):
+    with saver.page.expect_download() as download:
+        saver.click()
     return download.value.path().read_bytes()
 
 

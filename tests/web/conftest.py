@@ -1,62 +1,87 @@
-"""A real service, and the Chromium on PATH."""
+"""One real service for all tests, and each test in both the Chromium and the Firefox on PATH."""
 
-import os
 import shutil
+import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tests.servers import service
+from tests.report.cohorts import cohort, save
+from tests.servers import MissingProgramError, service
+from tests.web.actions import QUICK, SIZES
 
 PATIENCE_MS = 60_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
 
 
 # Not for the session: Playwright keeps an event loop running, which other tests' loops refuse.
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+@pytest.fixture(scope="package")
+def playwright():
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+    with sync_playwright() as started:
+        yield started
 
 
-@pytest.fixture(scope="module")
-def running_service(tmp_path_factory):
-    with service(tmp_path_factory.mktemp("service")) as server:
-        yield server
+@pytest.fixture(scope="package", params=list(PROGRAMS))
+def browser(request, playwright):
+    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
+    if program is None:
+        raise MissingProgramError(f"{request.param} is not installed")
+    if request.param == "chromium":
+        launched = playwright.chromium.launch(executable_path=program, args=QUIET)
+    else:  # This channel drives an ordinary Firefox, through WebDriver BiDi.
+        launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+    yield launched
+    launched.close()
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def training_file(tmp_path_factory):
+    return save(cohort(SIZES), tmp_path_factory.mktemp("cohort") / "cohort.csv")
+
+
+@pytest.fixture(scope="package")
+def model(server, training_file):
+    """The id of a model that no test changes."""
+    return server.train(training_file, name="shared", **QUICK)["model_id"]
 
 
 @pytest.fixture
-def server(running_service):
-    """The service, with no job or model."""
-    for kind in ("jobs", "models"):
-        for record in running_service.http.get(f"/{kind}").json()[kind]:
-            running_service.http.delete(f"/{kind}/{record['id']}").raise_for_status()
-    return running_service
+def name():
+    """A model's name that no other test uses."""
+    return f"model-{uuid.uuid4().hex[:6]}"
 
 
 @pytest.fixture
 def page(browser):
     """A tab that fails its test on a console error, an exception or an alert, in any tab it opens.
 
-    `page.requested` lists the addresses asked for. A test pops what it expects off `page.errors`.
+    `page.requested` lists the addresses asked for, and `page.questions` what it agreed to.
     """
-    errors, requested = [], []
+    errors, requested, questions = [], [], []
 
     def answer(dialog):
-        if dialog.type == "alert":
-            errors.append(f"alert: {dialog.message}")
+        (errors if dialog.type == "alert" else questions).append(dialog.message)
         dialog.accept()
+
+    def note(line):
+        # Chromium logs every refused request. The tests check what the page says of those.
+        if line.type == "error" and not line.text.startswith("Failed to load resource"):
+            errors.append(line.text)
 
     with browser.new_context() as context:
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        context.on("console", note)
         context.on("weberror", lambda thrown: errors.append(str(thrown.error)))
         context.on("request", lambda request: requested.append(request.url))
         context.on("dialog", answer)
         tab = context.new_page()
-        tab.errors, tab.requested = errors, requested
+        tab.errors, tab.requested, tab.questions = errors, requested, questions
         yield tab
     assert errors == []

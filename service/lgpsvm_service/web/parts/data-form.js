@@ -142,7 +142,7 @@ function choicesIn(found = {}) {
   const detect = (taken) => ["", taken ? `Detect (now ${taken})` : "Detect (none found)"];
   const none = ["none", "None"];
   return {
-    label_column: [detect(found.label_column), ...offer(found.label_candidates)],
+    label_column: [detect(found.label_column), ...offer(found.label_candidates, none)],
     group_column: [detect(found.group_column), ...offer(found.group_candidates, none)],
     batch_column: [detect(found.batch_column), ...offer(found.batch_candidates, none)],
     measure: [

@@ -109,6 +109,8 @@ function comparisonSummary(comparison) {
       estimateTile("This model", metrics.balanced_accuracy),
       estimateTile(other, others.balanced_accuracy),
     ),
+    comparison.trained_on &&
+      notice("warning", p("One of the models was trained on these samples, which flatters it.")),
     p(
       `These are balanced accuracies on ${count(comparison.samples, "sample")}. Only this model was right on ${comparison.only_this_right}, and only the other on ${comparison.only_other_right}.`,
     ),

@@ -64,11 +64,11 @@ const underWay = (job) =>
     p(hint("The job goes on if you close this page. You will find it under Jobs.")),
   );
 
-function outcome({ status, error, result, name_note: nameNote }) {
+function outcome({ status, error, result, naming }) {
   if (status === "failed") return notice("error", p(forThePage(error)));
   return div(
     p({ class: "stage" }, result?.headline ?? "The job was canceled."),
-    nameNote && notice("warning", p(forThePage(nameNote))),
+    naming?.moved === false && notice("warning", p(forThePage(naming.message))),
   );
 }
 
@@ -81,7 +81,7 @@ function buttons(job) {
   }
   return row(
     job.model_id && linkButton("Open the model", modelAddress(job.model_id), "primary"),
-    job.status === "failed" && retryButton(job, { class: "primary" }),
+    !job.model_id && retryButton(job, { class: "primary" }),
     sent && plainButton("Train again with other options", again),
     deleteButton("jobs", job),
   );

@@ -24,7 +24,7 @@ const status = (job) => [
 
 const actions = (job) => [
   job.model_id && a({ href: modelAddress(job.model_id) }, "Model"),
-  job.status === "failed" && retryButton(job, AS_LINK),
+  ["failed", "canceled"].includes(job.status) && retryButton(job, AS_LINK),
   isActive(job) ? cancelButton(job, AS_LINK) : deleteButton("jobs", job, AS_LINK),
 ];
 

@@ -42,7 +42,7 @@ export const keyScreen = () => [
       field(
         "key",
         "API key",
-        "Whoever runs the service can give it to you. It is kept until you close this tab.",
+        "Whoever runs the service can give it to you. Under Docker Compose, the service prints it when it starts. It is kept until you close this tab.",
         control,
       ),
       errorBox(state.key && { message: "That key was not accepted. Check it and try again." }),

@@ -4,7 +4,7 @@ import { path } from "../core/address.js";
 import { request } from "../core/api.js";
 import { watched } from "../core/remote.js";
 import { tags } from "../core/view.js";
-import { capitalised, forThePage, when } from "../core/words.js";
+import { when } from "../core/words.js";
 import { actionButton, badge, card, errorOf, heading, hint, loaded, row } from "../parts/basics.js";
 import { estimateText } from "../parts/estimates.js";
 import { modelAddress, nameButton } from "../parts/model-frame.js";
@@ -12,6 +12,14 @@ import { described } from "../parts/records.js";
 import { table } from "../parts/table.js";
 
 const { a, div, p } = tags;
+const CAUSES = {
+  trained: "Trained under this name",
+  imported: "Imported under this name",
+  adapted: "Adapted under this name",
+  promoted: "Chosen by hand",
+  fallback: "Its successor was deleted",
+  deleted: "Its model was deleted",
+};
 
 export function namesScreen() {
   const { data: known } = watched("models?limit=1000");
@@ -35,11 +43,13 @@ function nameCard({ name, model_id: current, history }, known) {
   const isDeleted = (step) => known && known.total === known.models.length && !modelOf(step);
 
   function model(step) {
+    if (!step.model_id) return hint("No model");
     const href = modelAddress(step.model_id);
     if (modelOf(step)) return described(modelOf(step), href);
     return isDeleted(step) ? hint("A deleted model") : a({ href }, step.model_id.slice(0, 6));
   }
   function action(step) {
+    if (!step.model_id) return null;
     if (step.model_id === current) return step === history[0] && badge("Current", "succeeded");
     return (
       !isDeleted(step) && nameButton("Roll back to this", name, step.model_id, { class: "link" })
@@ -57,7 +67,7 @@ function nameCard({ name, model_id: current, history }, known) {
     },
     {
       title: "Since",
-      cell: ({ at, reason }) => [when(at), div(hint(capitalised(forThePage(reason))))],
+      cell: ({ at, cause }) => [when(at), div(hint(CAUSES[cause]))],
     },
     { title: "Actions", cell: action, class: "actions" },
   ];

@@ -46,11 +46,12 @@ export const overviewScreen = (id) =>
     lineageCard(model),
   ]);
 
-function nameNotice({ id, name, names, name_note: note }) {
-  if (!note || names.includes(name)) return null;
+function nameNotice({ id, names, naming }) {
+  const { name, moved, message } = naming ?? {};
+  if (moved !== false || names.includes(name)) return null;
   return notice(
     "warning",
-    p(forThePage(note)),
+    p(forThePage(message)),
     row(nameButton(`Move “${name}” to this model`, name, id)),
     errorOf("names"),
   );

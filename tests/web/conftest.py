@@ -5,8 +5,9 @@ import uuid
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from tests.conftest import skip_if_not_installed
 from tests.report.cohorts import cohort, save
-from tests.servers import MissingProgramError, service
+from tests.servers import find_program, service
 from tests.web.actions import QUICK, SIZES
 
 PATIENCE_MS = 60_000
@@ -24,9 +25,9 @@ def playwright():
 
 @pytest.fixture(scope="package", params=list(PROGRAMS))
 def browser(request, playwright):
-    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
-    if program is None:
-        raise MissingProgramError(f"{request.param} is not installed")
+    with skip_if_not_installed():
+        usual, other = PROGRAMS[request.param]
+        program = shutil.which(other) or find_program(usual)
     if request.param == "chromium":
         launched = playwright.chromium.launch(executable_path=program, args=QUIET)
     else:  # This channel drives an ordinary Firefox, through WebDriver BiDi.

@@ -4,7 +4,7 @@ import { path } from "../core/address.js";
 import { download, openInTab } from "../core/downloads.js";
 import { formNamed, reset, setValue } from "../core/forms.js";
 import { fetched } from "../core/remote.js";
-import { state } from "../core/state.js";
+
 import { tags } from "../core/view.js";
 import {
   count,
@@ -75,10 +75,7 @@ function verdictCard(model) {
     warnings.length > 0 && notice("warning", sentences(warnings)),
     row(
       linkButton("Call new samples", modelAddress(id, "predict"), "primary"),
-      // Without a key the report has an address of its own, which can be kept or passed on.
-      state.key
-        ? actionButton("Read the report", "report", () => openInTab(report))
-        : a({ class: "button", href: report, target: "_blank" }, "Read the report"),
+      actionButton("Read the report", "report", () => openInTab(report)),
     ),
     errorOf("report"),
   );

@@ -121,10 +121,10 @@ def test_small_classes_are_left_out_or_merged_in_place(page, server, tmp_path):
     assert train(page, server)["dataset"]["classes"] == {"a": 12, "b": 14}
 
 
-def test_the_cbioportal_pair_trains_without_its_two_sample_class(page, server, shared):
+def test_the_cbioportal_pair_trains_without_its_two_sample_class(page, server, shared_files):
     visit(page, server)
-    choose(page, "data", shared / "files/cbio_data_expression_median.txt")
-    choose(page, "labels", shared / "files/cbio_data_clinical_samples.txt")
+    choose(page, "data", shared_files / "cbio_data_expression_median.txt")
+    choose(page, "labels", shared_files / "cbio_data_clinical_samples.txt")
     control(page, "Label column").select_option("SUBTYPE")
     expect(page.get_by_role("row", name="Claudin low")).to_contain_text("Too small")
     control(page, "Use Claudin low").uncheck()

@@ -209,3 +209,8 @@ def test_every_screen_has_an_address_fits_a_phone_and_keeps_text_as_text(
         page.reload()
         expect(page).to_have_title(title)
         expect(page).to_have_url(re.compile(f"{re.escape(address)}$"))
+
+
+def test_a_browser_checks_its_cached_copy_of_the_page(server):
+    for path in ("/", "/static/main.js"):
+        assert server.http.get(path).headers["Cache-Control"] == "no-cache"

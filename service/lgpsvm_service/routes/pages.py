@@ -10,6 +10,7 @@ from fastapi import APIRouter, FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from lgpsvm.example import example_path
 from lgpsvm_service.routes.common import attachment
@@ -20,22 +21,32 @@ _WEB = Path(__file__).parents[1] / "web"
 # A report that the page opens inherits this policy, and it has inline styles and pictures.
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "frame-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 )
+# After an upgrade, a browser must not run the modules that it cached beside the new ones.
+_ALWAYS_CHECK = {"Cache-Control": "no-cache"}
 
 
 class GzipResponse(FileResponse):
     media_type = "application/gzip"
 
 
+class _PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_ALWAYS_CHECK)
+        return response
+
+
 def mount_assets(app: FastAPI) -> None:
-    app.mount("/static", StaticFiles(directory=_WEB))
+    app.mount("/static", _PageFiles(directory=_WEB))
     app.mount("/static-docs", StaticFiles(packages=[("fastapi_offline", "static")]))
 
 
 @router.get("/", include_in_schema=False)
 def page() -> Response:
-    return FileResponse(_WEB / "index.html", headers={"Content-Security-Policy": _POLICY})
+    headers = {"Content-Security-Policy": _POLICY, **_ALWAYS_CHECK}
+    return FileResponse(_WEB / "index.html", headers=headers)
 
 
 @router.get("/docs", include_in_schema=False)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.report.cohorts import cohort, save
 from tests.web.actions import (
     QUICK,
+    SIZES,
     button,
     choose,
     control,
@@ -65,9 +66,12 @@ def test_a_shared_model_is_imported(page, server, model, training_file, tmp_path
     assert imported["names"] == [name]
 
 
-def test_a_panel_is_made_from_the_files_of_its_model(page, server, training_file):
+def test_a_panel_is_made_from_the_files_of_its_model(page, server, tmp_path):
+    training_file = save(cohort(SIZES | {'c, "rare"': 2, "d": 2}), tmp_path / "cohort.csv")
     visit(page, server)
     choose(page, "data", training_file)
+    control(page, 'Use c, "rare"').uncheck()
+    control(page, "Rename or merge d").fill("b")
     page.get_by_text("More training options").click()
     control(page, "Seed").fill("3")
     train(page, server)
@@ -81,6 +85,7 @@ def test_a_panel_is_made_from_the_files_of_its_model(page, server, training_file
     button(page, "Make the panel").click()
     panel = shown_model(page, server)
     assert (panel["options"]["max_genes"], panel["options"]["seed"]) == (6, 3)
+    assert panel["dataset"]["classes"] == {"a": 12, "b": 14}
 
     link(page, "Genes").click()
     expect(page.locator(".chip bdi")).to_have_text(panel["genes"])

@@ -84,6 +84,16 @@ def test_choices_and_options_reach_the_job(page, server, tmp_path, name):
     expect(page.locator(".drop.filled")).to_have_count(0)
 
 
+def test_a_preview_that_arrives_during_a_click_does_not_lose_it(page, server, training_file):
+    visit(page, server)
+    button(page, "Train").hover()
+    page.mouse.down()
+    # The preview would push the button far down the page.
+    choose(page, "data", training_file)
+    page.mouse.up()
+    assert shown_model(page, server)["source"]["data"] == "cohort.csv"
+
+
 def test_replacing_a_file_keeps_the_other_file_and_the_choices(page, server, tmp_path):
     data = cohort(SIZES)
     who = [f"p{number // 2}" for number in range(24)]

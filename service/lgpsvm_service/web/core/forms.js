@@ -83,6 +83,24 @@ export function classValues(form, classes) {
   });
 }
 
+/** The choices that would send these options again, as a model records them. */
+export function choicesOf({ drop_classes: dropped, rename_classes: renamed, ...others }) {
+  const items = (line = "") =>
+    [...line.matchAll(/"((?:[^"]|"")*)"|[^,\s][^,]*/g)].map(
+      ([plain, quoted]) => quoted?.replaceAll('""', '"') ?? plain,
+    );
+  const renaming = (item) => item.match(/(?<name>.*)=(?<newName>.*)/).groups;
+  return {
+    values: Object.fromEntries(
+      Object.entries(others).map(([option, value]) => [option, String(value ?? "")]),
+    ),
+    classEdits: [
+      ...items(dropped).map((name) => ({ name, isDropped: true })),
+      ...items(renamed).map(renaming),
+    ],
+  };
+}
+
 export function multipart(files, values) {
   const body = new FormData();
   for (const [option, value] of values) body.append(option, value);

@@ -23,6 +23,17 @@ export const state = {
 
 let draw = null;
 let isScheduled = false;
+let isClicking = false;
+
+// An answer that arrives between press and release could move the button from under the pointer.
+addEventListener("pointerdown", ({ button, target }) => {
+  isClicking = button === 0 && target.closest("a, button, label, summary") !== null;
+});
+for (const type of ["pointerup", "pointercancel"])
+  addEventListener(type, () => {
+    isClicking = false;
+    setTimeout(redraw); // After the click that follows.
+  });
 
 export function drawWith(drawPage) {
   draw = drawPage;
@@ -31,7 +42,7 @@ export function drawWith(drawPage) {
 
 /** Call this after any change to `state`. */
 export function redraw() {
-  if (isScheduled) return;
+  if (isScheduled || isClicking) return;
   isScheduled = true;
   queueMicrotask(() => {
     isScheduled = false;

@@ -5,7 +5,7 @@ const OPTION_TITLES = {
   group_column: "Patient column",
   keep_columns: "Columns to read as values",
   drop_columns: "Columns to leave out",
-  drop_classes: "Use",
+  drop_classes: "Classes to use",
   rename_classes: "Rename or merge",
   gene_map: "Gene map",
   max_genes: "Most genes",

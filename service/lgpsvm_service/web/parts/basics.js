@@ -58,7 +58,7 @@ export const actionButton = (text, action, work, attributes = {}) =>
   });
 
 /** A form that runs `work` as the action named. `busy` is what it says meanwhile. */
-export function actionForm({ action, work, submit, busy, more }, ...contents) {
+export function actionForm({ action, work, submit, busy, kind = "primary" }, ...contents) {
   const { isBusy, error } = actionNamed(action);
   const onsubmit = (event) => {
     event.preventDefault();
@@ -68,9 +68,8 @@ export function actionForm({ action, work, submit, busy, more }, ...contents) {
     { onsubmit },
     div(contents),
     row(
-      button({ class: "primary", "aria-disabled": isBusy && "true" }, submit),
+      button({ class: kind, "aria-disabled": isBusy && "true" }, submit),
       span({ role: "status", class: isBusy && "working" }, isBusy && busy),
-      more,
     ),
     errorBox(error),
   );

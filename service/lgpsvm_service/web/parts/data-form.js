@@ -57,7 +57,7 @@ export function dataCards(form, { title, labels, model, example }) {
       ),
       p(
         { class: "hint spread" },
-        span(example && exampleOffer(form, example)),
+        span(example && !hasData && exampleOffer(form, example)),
         isUsed(form) && plainButton("Start again", () => reset(form), { class: "link" }),
       ),
       errorOf("example"),
@@ -71,11 +71,7 @@ const isUsed = ({ files, values, classEdits }) =>
 
 function exampleOffer(form, part) {
   const [before, text, after] = EXAMPLES[part];
-  async function use() {
-    const data = [await exampleFile(part)];
-    reset(form);
-    setFiles(form, { data });
-  }
+  const use = async () => setFiles(form, { data: [await exampleFile(part)], labels: [] });
   return [before, actionButton(text, "example", use, { class: "link" }), after];
 }
 

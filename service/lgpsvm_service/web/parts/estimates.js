@@ -21,7 +21,9 @@ export const estimateTile = (title, estimate, format = percent) =>
   estimate && tile(title, format(estimate.value), `95% interval ${interval(estimate, format)}`);
 
 export const estimateText = (estimate, format = percent) =>
-  estimate ? [format(estimate.value), " ", hint(interval(estimate, format))] : hint("Unknown");
+  estimate
+    ? [format(estimate.value), " ", hint(`(${interval(estimate, format)})`)]
+    : hint("Unknown");
 
 export function classRates(perClass, classes) {
   const sensitivity = ([, { sensitivity: rate }]) =>

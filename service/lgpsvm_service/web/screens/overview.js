@@ -187,7 +187,7 @@ function nameCard({ id, names }) {
         : "No name points at this model.",
     ),
     actionForm(
-      { action: "name", work, submit: "Give it this name", busy: "Saving…" },
+      { action: "name", work, submit: "Give it this name", busy: "Saving…", kind: "" },
       field(
         "name",
         "New name",

@@ -1,6 +1,6 @@
 // A model is trained again on its own data, this time with a limit on its genes.
 
-import { formNamed } from "../core/forms.js";
+import { choicesOf, formNamed } from "../core/forms.js";
 import { tags } from "../core/view.js";
 import { notice } from "../parts/basics.js";
 import { modelScreen } from "../parts/model-frame.js";
@@ -12,7 +12,7 @@ const USUAL_SIZE = 20;
 
 /** The form that made the model, or as much of it as the model records. */
 function asTrained({ job_id: jobId, source, options }) {
-  const sent = formSentAs(jobId) ?? { values: { ...source, ...options } };
+  const sent = formSentAs(jobId) ?? choicesOf({ ...source, ...options });
   return { ...sent, values: { ...sent.values, name: "", max_genes: String(USUAL_SIZE) } };
 }
 

@@ -19,6 +19,7 @@ const OPTION_NAME = new RegExp(
     .join("|")})\`?(?![\\w'"])`,
   "g",
 );
+const MOST_FILES = 3;
 const ROUTE = /\b(GET|POST|PUT|DELETE) \//;
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -46,8 +47,8 @@ export const when = (time) =>
 export const listed = (names, total = names.length) =>
   names.join(", ") + (total > names.length ? ", …" : "");
 
-export const filesText = (files) =>
-  files.length > 3 ? count(files.length, "file") : listed(files.map(({ path }) => path));
+export const filesText = (names) =>
+  names.length > MOST_FILES ? `${names[0]} and ${names.length - 1} more files` : listed(names);
 
 export function sizeOf({ samples, genes, classes }) {
   const { length } = Object.keys(classes);
@@ -60,6 +61,8 @@ export function titleOf({ id, names, name, options, source, origin }) {
   if (names?.length) return listed(names);
   const asked = name ?? options.name;
   if (asked) return names ? `${asked} (${id.slice(0, 6)})` : asked;
-  const title = source?.data?.slice(0, 60) ?? "Unnamed";
+  const title = source.data
+    ? listed(source.data.split("\n", 1), source.data.split("\n").length)
+    : "Unnamed";
   return `${title}${origin === "adapted" ? ", adapted" : ""} (${id.slice(0, 6)})`;
 }

@@ -5,7 +5,7 @@ import { request } from "../core/api.js";
 import { optionsOf } from "../core/forms.js";
 import { fetched, LIST_MILLISECONDS } from "../core/remote.js";
 import { tags } from "../core/view.js";
-import { optionTitle, sizeOf, titleOf } from "../core/words.js";
+import { filesText, optionTitle, sizeOf, titleOf } from "../core/words.js";
 import { actionButton, card, errorOf, hint, loaded } from "./basics.js";
 import { pageOffset, pager, table } from "./table.js";
 
@@ -29,7 +29,10 @@ export function settingsOf({ source, options }) {
 const settingTitle = (name) => (name === "drop_classes" ? "Left out" : optionTitle(name));
 
 export const filesOf = ({ source }) =>
-  [source?.data, source?.labels].filter(Boolean).join(" with ");
+  [source.data, source.labels]
+    .filter(Boolean)
+    .map((lines) => filesText(lines.split("\n")))
+    .join(" with ");
 
 /** A list's first cell: the title, and what tells this one from others. */
 export const described = (record, href, ...badges) => [

@@ -19,7 +19,7 @@ const fileIdsOf = ({ files }) => String(files.data.map(({ id }) => id));
 const resultFor = (model, form, answer) => ({
   answer,
   model: titleOf(model),
-  files: filesText(form.files.data),
+  files: filesText(form.files.data.map((file) => file.path)),
   fileIds: fileIdsOf(form),
   time: Date.now(),
 });

@@ -20,15 +20,19 @@ const OPTION_NAME = new RegExp(
   "g",
 );
 const MOST_FILES = 3;
+const COMMAND = / \(lgpsvm [^)]*\)/g;
 const ROUTE = /\b(GET|POST|PUT|DELETE) \//;
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const optionTitle = (name) => OPTION_TITLES[name] ?? capitalised(name.replaceAll("_", " "));
 
-/** Calls options what their controls are called, and leaves out advice to call a route. */
+/** Calls options what their controls are called, and leaves out advice to call a route or a command. */
 export function forThePage(text) {
-  const sentences = text.split(/(?<=\.) /).filter((sentence) => !ROUTE.test(sentence));
+  const sentences = text
+    .replace(COMMAND, "")
+    .split(/(?<=\.) /)
+    .filter((sentence) => !ROUTE.test(sentence));
   return (sentences.join(" ") || text).replace(OPTION_NAME, (_, name) => `“${optionTitle(name)}”`);
 }
 

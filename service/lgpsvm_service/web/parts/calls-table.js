@@ -26,6 +26,10 @@ const ORDERS = new Map([
 
 export const isWithheld = (call) => call.label === null;
 
+/** Why a call is withheld, without the figures and the advice that follow. */
+export const gistOf = ({ reasons }) =>
+  reasons.map((reason) => forThePage(reason).split(/[:.] |\.$/)[0]).join(". ");
+
 /** A sample is addressed by its place in the file, which keeps its name out of the history. */
 export const sampleLink = (modelId, call) =>
   a({ href: modelAddress(modelId, `calls/${call.place}`) }, call.sample);
@@ -103,10 +107,7 @@ function sortList(columns, sort) {
 function columnsFor(modelId, classes) {
   const label = (call) =>
     isWithheld(call)
-      ? [
-          badge("Withheld", "warning"),
-          div({ class: "clamped" }, hint(forThePage(call.reasons.join(" ")))),
-        ]
+      ? [badge("Withheld", "warning"), " ", hint(gistOf(call))]
       : b(className(call.label, classes));
   function probability(call) {
     if (!call.probabilities) return hint("None under this recipe");

@@ -19,13 +19,14 @@ import {
   row,
   sentences,
 } from "../parts/basics.js";
-import { callsTable, isWithheld, sampleLink } from "../parts/calls-table.js";
+import { callsTable, gistOf, isWithheld, sampleLink } from "../parts/calls-table.js";
 import { folded } from "../parts/fields.js";
 import { modelAddress, modelHeading, modelNamed, modelScreen } from "../parts/model-frame.js";
 import { evaluate, isFromForm, samplesForm } from "../parts/samples.js";
 
-const { a, b, div, h2, li, p, ul } = tags;
-const WITHHELD_SHOWN = 3;
+const { a, b, div, h2, p } = tags;
+const MOST_REASONS = 3;
+const MOST_NAMED = 10;
 const MOST_PRINTED = 200;
 // From this many calls on, it is remarkable if all are of one class.
 const BATCH = 8;
@@ -103,15 +104,29 @@ function saveButtons({ answer, model }) {
 const adaptLink = (id) => linkButton("Adapt the model to this lab", modelAddress(id, "adapt"));
 
 function withheldNotice(id, withheld) {
-  const item = (call) => li(sampleLink(id, call), ": ", forThePage(call.reasons.join(" ")));
+  const groups = [
+    ...Map.groupBy(withheld, (call) => gistOf(call).replace(/[\d.,]+/g, "")).values(),
+  ].sort((one, other) => other.length - one.length);
+  function group(calls) {
+    const links = calls
+      .slice(0, MOST_NAMED)
+      .map((call, index) => [index > 0 && ", ", sampleLink(id, call)]);
+    const more = calls.length > MOST_NAMED && ` and ${count(calls.length - MOST_NAMED, "other")}`;
+    const example = calls.length > 1 && `For example, ${calls[0].sample}. `;
+    return div(
+      { class: "reason" },
+      p(links, more),
+      p(example, forThePage(calls[0].reasons.join(" "))),
+    );
+  }
   const showAll = () => setQuery({ show: "withheld", search: null, page: null });
   return notice(
     "warning",
     p(b(`No call for ${count(withheld.length, "sample")}`)),
-    ul(withheld.slice(0, WITHHELD_SHOWN).map(item)),
+    groups.slice(0, MOST_REASONS).map(group),
     row(
       adaptLink(id),
-      withheld.length > WITHHELD_SHOWN &&
+      withheld.length > 1 &&
         plainButton(`List all ${withheld.length.toLocaleString("en")} below`, showAll, {
           class: "link",
         }),

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import matplotlib
@@ -44,7 +45,8 @@ def test_it_claims_only_what_was_done(recipe, validation, kernel):
 
     assert ("has not been tested" in page) != tested
     assert ('id="confusion"' in page) == ("predictions.csv" in page) == tested
-    assert ('alt="ROC' in page) == ("AUC" in page) == (tested and recipe == "auto")
+    assert ('alt="ROC' in page) == ("<dt>AUC" in page) == tested
+    assert ("<b>Calibration." in page) == (tested and recipe == "auto")
     methods = words(page, "methods")
     assert ("nested" in methods) == (validation == "nested")
     assert ("min-max" in methods) == (recipe == "paper")
@@ -56,11 +58,23 @@ def test_it_claims_only_what_was_done(recipe, validation, kernel):
     assert all(name in search for name in model.result.search.parameters)
 
 
-def test_labels_that_mean_nothing_are_called_no_better_than_chance():
+def opening(dataset):
+    return words(lgpsvm.train(dataset, **QUICK).report(), "verdict")
+
+
+def test_labels_that_mean_nothing_get_no_promise():
     # A 95% interval is wrong now and then, so one cohort in five may seem to hold a signal.
-    cohorts = [cohort(SIZES, signal=0, seed=seed) for seed in range(5)]
-    verdicts = [words(lgpsvm.train(each, **QUICK).report(), "verdict") for each in cohorts]
+    verdicts = [opening(cohort(SIZES, signal=0, seed=seed)) for seed in range(5)]
     assert sum("no better than chance" in v and "Expect" not in v for v in verdicts) >= 4
+
+
+def test_a_signal_is_promised_only_if_it_holds_apart_from_batch():
+    data = cohort({"a": 30, "b": 30}, signal=2)
+    assert opening(replace(data, batches=["x", "y"] * 30)).startswith("Expect")
+    assert opening(replace(data, batches=data.labels)).startswith("These data cannot tell")
+    # The genes tell the batches apart, and the labels follow the batch 5 times in 6.
+    labels = list("aaaaab" * 5 + "bbbbba" * 5)
+    assert "Expect" not in opening(replace(data, labels=labels, batches=data.labels))
 
 
 def test_a_wrong_label_and_a_duplicate_are_named():
@@ -103,7 +117,7 @@ def test_training_does_not_wait_for_it():
 def test_classes_named_by_negative_numbers_stay_numbers_in_its_files():
     page = lgpsvm.train(cohort({"-1": 8, "+1": 8}), **QUICK).report()
     files = re.findall(r'href="data:text/csv[^,]+,([^"]+)', page)
-    predictions, genes = (base64.b64decode(file).decode() for file in files)
+    predictions, genes, *_ = (base64.b64decode(file).decode() for file in files)
     assert "\ns0,-1," in predictions
     assert "\n-1,1," in genes
 

@@ -9,18 +9,18 @@ from lgpsvm.report.wording import files
 
 
 def shell_commands(model: ModelCard) -> str | None:
-    """None where the data did not come from a named file."""
-    verb, source, settings = ["train"], model.source, _settings(model.options)
+    """None where the data did not come from named files."""
+    verb, source, settings = "train", model.source, _settings(model.options)
     if model.adaptation:
-        verb, source = ["adapt", "parent.joblib"], model.adaptation.source
+        verb, source = "adapt parent.joblib", model.adaptation.source
         settings = {"name": model.options.name}
-    if not files(source, "data"):
+    if not (data := files(source, "data")):
         return None
-    output = "full.joblib" if model.is_shareable else "model.joblib"
-    commands = [["lgpsvm", *verb, *_inputs(source), *_flags(settings), "-o", output]]
+    flags = shlex.join([*_reading_flags(source), *_flags(settings), "-o"])
+    command = f"lgpsvm {verb} {' '.join(map(_data_argument, data))} {flags}"
     if model.is_shareable:
-        commands.append(["lgpsvm", "share", output, "-o", "model.joblib"])
-    return " &&\n".join(map(shlex.join, commands))
+        return f"{command} full.joblib &&\nlgpsvm share full.joblib -o model.joblib"
+    return f"{command} model.joblib"
 
 
 def python_calls(model: ModelCard) -> str:
@@ -29,8 +29,13 @@ def python_calls(model: ModelCard) -> str:
     return f"model = {call}{'.shareable()' if model.is_shareable else ''}"
 
 
-def _inputs(source: Mapping[str, str]) -> list[str]:
-    words = [_path(name) for name in files(source, "data")]
+def _data_argument(name: str) -> str:
+    """Many files are recorded as one pattern, whose star is left for the shell to expand."""
+    return "*".join(shlex.quote(part) if part else "" for part in _path(name).split("*", 1))
+
+
+def _reading_flags(source: Mapping[str, str]) -> list[str]:
+    words = []
     for role in ("labels", "gene_map"):
         for name in files(source, role):
             words += _flags({role: _path(name)})
@@ -50,9 +55,8 @@ def _flags(options: Mapping[str, object]) -> list[str]:
 def _settings(options: TrainOptions) -> dict[str, object]:
     """Defaults are spelled out, so the command holds if a later release changes them."""
     unused = set() if options.validation == "holdout" else {"test_fraction"}
-    unused |= set() if options.permutations else {"permutations"}
     return options.model_dump(exclude_none=True, exclude=unused)
 
 
 def _path(name: str) -> str:
-    return f"./{name}" if name.startswith("-") else name
+    return f"./{name}" if name.startswith(("-", "*")) else name

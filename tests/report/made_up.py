@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +10,7 @@ from lgpsvm.card import ModelCard, Overview
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.data import DatasetSummary
 from lgpsvm.results.estimates import Evaluation, Metrics, TrainingResult
-from lgpsvm.results.fit import Adaptation
 from lgpsvm.results.prediction import Prediction
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Card(ModelCard):
-    normalisation = "normalised"
 
 
 def words(page, element_id):
@@ -88,7 +82,8 @@ def card(samples=60, classes=3, genes=40, prefix="", **fields):
         genes=shown,
         heat=rng.normal(size=(len(shown), samples)),
     )
-    made = Card(
+    made = ModelCard(
+        normalisation="normalised",
         genes=gene_ids,
         classes=names,
         options=TrainOptions(),
@@ -147,18 +142,6 @@ def with_everything(model):
     )
     symbols = {gene: f"SYM{k}" for k, gene in enumerate(model.genes)}
     return replace(model, symbols=symbols, options=TrainOptions(max_genes=40, permutations=999))
-
-
-def adapted(model, **fields):
-    adaptation = {
-        "parent": model.identity,
-        "parent_name": "the parent",
-        "dataset": {"samples": 30, "genes": 40, "classes": {}, "notes": []},
-        "source": {"data": "lab.csv"},
-        "labelled": 0,
-        "class_mix": dict.fromkeys(model.classes, 1 / len(model.classes)),
-    }
-    return replace(model, adaptation=Adaptation(**adaptation | fields), overview=None)
 
 
 def evaluation(model, **fields):

@@ -47,13 +47,15 @@ def test_it_warns_when_a_batch_falls_into_one_class(labels, warning):
 
 def test_the_calls_of_a_model_that_guesses_carry_a_warning_on_every_page():
     guessing = made_up.with_result(MODEL, metrics=made_up.metrics(0.3, 0.4), batches=None)
-    assert "can be trusted" in words(render_calls(guessing, CALLS), "sample-3")
-    assert "can be trusted" not in render_calls(MODEL, CALLS)
+    assert "shown to beat chance" in words(render_calls(guessing, CALLS), "sample-3")
+    assert "shown to beat chance" not in render_calls(MODEL, CALLS)
 
 
-def test_an_adapted_models_calls_do_not_quote_its_parent():
-    assert "Expect" in render_calls(MODEL, CALLS)
-    assert "Expect" not in render_calls(made_up.adapted(MODEL), CALLS)
+def test_a_call_that_stands_despite_a_failed_check_says_so():
+    standing = changed(CALLS[1], label=CALLS[1].top_class, reasons=[])
+    page = render_calls(MODEL, [standing, CALLS[0]])
+    assert "A check failed, but" in words(page, "sample-1")
+    assert "A check failed" not in words(page, "sample-2")
 
 
 def test_a_page_shows_the_call_the_checks_and_the_genes_beside_the_training_ranges():

@@ -76,3 +76,10 @@ def test_a_comparison_names_a_winner_only_when_its_interval_does(lead, finding):
     assert "Against model 0123456789ab (the other)" in words(page, "comparison")
     assert "Balanced accuracy 85.0% 80.0% to 90.0% 77.5%" in words(page, "both-models")
     assert f"{FIRST.sample} type 0 ✓ type 0 ✗ type 1" in words(page, "disagreements")
+
+
+def test_a_comparison_on_one_models_training_samples_names_no_winner():
+    comparison = made_up.comparison(MODEL, (0.1, 0.2)) | {"trained_on": True}
+    text = words(report(comparison=comparison), "comparison")
+    assert "no fair comparison" in text
+    assert "did better" not in text

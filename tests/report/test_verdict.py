@@ -145,15 +145,3 @@ def test_where_class_and_batch_coincide_the_opening_gives_no_accuracy():
     assert "Batch alone could give these counts" in words(page, "classes")
     assert "was 95" not in words(page, "methods")
     assert 'alt="ROC' not in page
-
-
-def test_an_adapted_model_shows_nothing_of_its_parents_estimate():
-    parent = made_up.with_everything(SOUND)
-    model = made_up.adapted(parent, labelled=6)
-    page = render_report(model)
-    body = page[page.index("<body>") :]
-    assert "no estimate of its own" in words(page, "verdict")
-    assert not re.search(r"85\.0%|80(\.0)?% to|Expect|predictions\.csv|p = ", body)
-    assert f"parent is model {parent.identity} (the parent)" in words(page, "adaptation")
-    assert "30 samples and 40 genes, read from lab.csv. 6 of them" in words(page, "adaptation")
-    assert words(page, "identity") == model.identity != parent.identity

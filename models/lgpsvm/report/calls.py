@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from lgpsvm.card import ModelCard
 from lgpsvm.errors import quote
 from lgpsvm.report.rendering import render
-from lgpsvm.report.verdict import Caution, standing
+from lgpsvm.report.verdict import Caution
 from lgpsvm.results.prediction import GeneEvidence, Prediction
 
 MOST_PAGES = 1000
@@ -49,7 +49,6 @@ def render_calls(
         notes=notes,
         called=called,
         withheld=withheld,
-        standing=standing(card),
         warnings=list(_warnings(card, called, withheld)),
         most_pages=MOST_PAGES,
         most_genes=MOST_GENES,
@@ -59,10 +58,7 @@ def render_calls(
 
 
 def _warnings(card: ModelCard, called: Counter[str], withheld: Counter[str]) -> Iterator[Caution]:
-    advice = (
-        "If they come from another lab or platform, adapt the model to that lab "
-        "(lgpsvm adapt) and call them again."
-    )
+    advice = "If they come from another lab or platform, adapt the model to it (lgpsvm adapt)."
     for tally, what in [(called + withheld, "samples"), (called, "calls")]:
         total = tally.total()
         if total >= SMALLEST_BATCH and max(tally.values()) >= LOPSIDED * total:
@@ -77,8 +73,11 @@ def _warnings(card: ModelCard, called: Counter[str], withheld: Counter[str]) -> 
             break
     if withheld.total() > called.total() and (called + withheld).total() >= SMALLEST_BATCH:
         yield Caution("Most calls are withheld.", f"Each sample's page says why. {advice}")
-    if not card.adaptation and card.result.claim != "better_than_chance":
-        yield Caution("Nothing shows that these calls can be trusted.", card.result.headline)
+    if card.result.claim != "better_than_chance":
+        yield Caution(
+            "The model has not been shown to beat chance.",
+            "Evaluate it on labelled samples before you rely on its calls.",
+        )
 
 
 def _likeliest(classes: Sequence[str], call: Prediction) -> list[str]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lgpsvm.card import ModelCard
-from lgpsvm.io.export import driving_genes_csv, held_out_csv
+from lgpsvm.io.export import driving_genes_csv, gene_weights_csv, held_out_csv, panel_csv
 from lgpsvm.results.estimates import HeldOutPrediction
 
-# These two keep a report to a few megabytes at the largest cohort allowed.
+# These keep a report to a few megabytes at the largest cohort allowed.
 MOST_PROBABILITIES = 100_000
+MOST_WEIGHTS = 300_000
 MOST_PLAIN_BYTES = 750_000
 
 
@@ -27,9 +28,14 @@ def data_uri(media_type: str, content: bytes) -> str:
 
 def model_downloads(model: ModelCard) -> list[Download]:
     result, files = model.result, []
-    if result.predictions and not model.adaptation:
+    if result.predictions:
         files.append(calls_download("Held-out predictions", model.classes, result.predictions))
-    files.append(_csv("Driving genes", "genes.csv", driving_genes_csv(result.driving_genes)))
+    if result.panel:
+        files.append(_csv("The panel", "panel.csv", panel_csv(model)))
+    driving = driving_genes_csv(result.driving_genes, model.symbols)
+    files.append(_csv("Driving genes", "genes.csv", driving))
+    if model.gene_weights is not None and model.gene_weights.size <= MOST_WEIGHTS:
+        files.append(_csv("Every gene's weight", "weights.csv", gene_weights_csv(model)))
     return files
 
 
@@ -45,5 +51,5 @@ def _csv(title: str, file_name: str, text: str) -> Download:
     content = text.encode()
     if len(content) <= MOST_PLAIN_BYTES:
         return Download(title, file_name, data_uri("text/csv;charset=utf-8", content))
-    packed = gzip.compress(content, compresslevel=6, mtime=0)
+    packed = gzip.compress(content, compresslevel=4, mtime=0)
     return Download(title, file_name + ".gz", data_uri("application/gzip", packed))

@@ -4,7 +4,7 @@ from lgpsvm.card import ModelCard
 from lgpsvm.report.downloads import calls_download
 from lgpsvm.report.performance import draw_performance
 from lgpsvm.report.rendering import render
-from lgpsvm.report.verdict import cohort_verdict, standing
+from lgpsvm.report.verdict import cohort_verdict
 from lgpsvm.results.estimates import Evaluation
 
 MOST_LISTED = 2000
@@ -24,7 +24,6 @@ def render_evaluation(card: ModelCard, evaluation: Evaluation) -> str:
         card,
         result=evaluation,
         verdict=cohort_verdict(evaluation),
-        standing=standing(card),
         performance=draw_performance(card, evaluation),
         scored=scored,
         most_listed=MOST_LISTED,

@@ -15,24 +15,21 @@ def render_report(card: ModelCard) -> str:
         card: The model.
     """
     result, overview, panel = card.result, card.overview, card.result.panel
-    # Whatever estimate an adapted model holds was made for its parent.
-    tested = result.confusion_matrix is not None and not card.adaptation
-    performance = draw_performance(card, result) if tested else None
+    performance = draw_performance(card, result) if result.confusion_matrix else None
     drawn = {}
     if overview:
         marks = marks_of(card)
         sample_marks = [marks[label] for label in overview.labels]
         drawn["samples"] = figures.samples(overview.scores, overview.explained, sample_marks)
-    if panel and panel.accuracy_by_size and tested:
+    if panel and panel.accuracy_by_size:
         drawn["panel"] = figures.panel_sizes(panel.accuracy_by_size)
-    if result.search.fitness and not card.adaptation:
+    if result.search.fitness:
         drawn["convergence"] = figures.convergence(result.search.fitness)
     return render(
         "model.html",
         card,
         result=result,
-        is_format_1=card.versions.get("lgpsvm", "").startswith("1.0.")
-        and card.gene_weights is None,
+        is_format_1=card.gene_weights is None,
         verdict=model_verdict(card, performance.curves.calibration if performance else None),
         rivals=rivals(card),
         performance=performance,

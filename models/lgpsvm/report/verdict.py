@@ -10,6 +10,7 @@ from lgpsvm.card import ModelCard
 from lgpsvm.errors import quote_some
 from lgpsvm.report.wording import count, gap, interval, percent
 from lgpsvm.results.estimates import CalibrationCurve, Claim, Evaluation, TrainingResult
+from lgpsvm.results.fit import Adaptation
 
 TINY_CLASS = 10
 WEAK_SENSITIVITY = 0.5
@@ -20,6 +21,7 @@ _BASELINES = {
     "shrunken_centroids": "shrunken centroids",
     "logistic_regression": "logistic regression",
     "linear_svm": "a linear SVM",
+    "unadapted": "the unadapted parent",
 }
 
 _ADVICE: dict[Claim, str] = {
@@ -32,6 +34,10 @@ _ADVICE: dict[Claim, str] = {
     "untested": "It was trained without validation, so nothing here says how often it is right. "
     "Train it with nested validation, or evaluate it on another labelled cohort.",
 }
+_UNTESTED_ADAPTATION = (
+    "Its parent's estimate does not carry over. To get one, adapt with a few labelled patients "
+    "of every class, or evaluate it on other labelled samples from the same lab."
+)
 
 
 @dataclass(frozen=True)
@@ -48,29 +54,21 @@ class Verdict:
     cautions: list[Caution]
 
 
-def standing(model: ModelCard) -> str:
-    """What is known of a model's accuracy, in a sentence."""
-    if model.adaptation:
-        return "This adapted model has no estimate of its own."
-    return model.result.headline
-
-
 def model_verdict(model: ModelCard, calibration: CalibrationCurve | None) -> Verdict:
     result = model.result
-    if model.adaptation:
-        advice = (
-            "Its parent's estimate was for other samples and another model, so it is not shown. "
-            "To measure this one, evaluate it on labelled samples from the same lab that it was "
-            "not adapted on."
-        )
-        return Verdict("untested", standing(model), [advice], list(_adaptation_cautions(model)))
-    sentences = [*_measurements(result, len(model.classes))]
+    sentences = list(_measurements(model))
     if result.claim == "better_than_chance":
         sentences += [*_withheld(result), *_against_baselines(model)]
+    elif result.claim == "untested" and model.adaptation:
+        sentences.append(_UNTESTED_ADAPTATION)
     else:
         sentences.append(_ADVICE[result.claim])
-    cautions = [*_batch_cautions(result), *_estimate_cautions(result, calibration)]
-    return Verdict(result.claim, result.headline, sentences, [*cautions, *_data_cautions(model)])
+    cautions = [
+        *_batch_cautions(result),
+        *_estimate_cautions(result, calibration),
+        *(_adaptation_cautions(model.adaptation) if model.adaptation else _data_cautions(model)),
+    ]
+    return Verdict(result.claim, result.headline, sentences, cautions)
 
 
 def cohort_verdict(evaluation: Evaluation) -> Verdict:
@@ -112,14 +110,15 @@ def _tested(result: TrainingResult | Evaluation) -> int:
     return sum(rates.samples for rates in result.per_class.values())
 
 
-def _measurements(result: TrainingResult, classes: int) -> Iterator[str]:
-    batches = result.batches
+def _measurements(model: ModelCard) -> Iterator[str]:
+    result, batches = model.result, model.result.batches
     if result.metrics:
+        whose = " from the lab that it was adapted to" if model.adaptation else ""
         apart = " apart from batch" if batches and batches.adjusted else ""
         yield (
-            f"On {count(_tested(result), 'held-out sample')}, balanced accuracy{apart} was "
+            f"On {count(_tested(result), 'held-out sample')}{whose}, balanced accuracy{apart} was "
             f"{interval(result.metrics.balanced_accuracy)}. "
-            f"Guessing scores {percent(result.chance or 1 / classes)}."
+            f"Guessing scores {percent(result.chance or 1 / len(model.classes))}."
         )
     if batches and (batches.adjusted or result.claim == "confounded") and batches.unadjusted:
         yield f"Knowing only a sample's batch would score {percent(batches.batch_alone)}."
@@ -143,12 +142,13 @@ def _against_baselines(model: ModelCard) -> Iterator[str]:
     if not leads:
         return
     title, lead = min(leads.items(), key=lambda item: item[1].value)
+    rival = f"the best baseline, {title}" if len(leads) > 1 else title
     if lead.low > 0:
-        yield f"It beat the best baseline, {title} ({gap(lead)})."
+        yield f"It beat {rival} ({gap(lead)})."
     elif lead.high < 0:
-        yield f"It lost to the best baseline, {title} ({gap(lead)})."
+        yield f"It lost to {rival} ({gap(lead)})."
     else:
-        yield f"These data do not set it apart from the best baseline, {title} ({gap(lead)})."
+        yield f"These data do not set it apart from {rival} ({gap(lead)})."
 
 
 def _batch_cautions(result: TrainingResult) -> Iterator[Caution]:
@@ -249,13 +249,12 @@ def _data_cautions(model: ModelCard) -> Iterator[Caution]:
         )
 
 
-def _adaptation_cautions(model: ModelCard) -> Iterator[Caution]:
-    assert model.adaptation
+def _adaptation_cautions(adaptation: Adaptation) -> Iterator[Caution]:
     yield Caution(
         "It is for one lab.",
         "Use it only on samples that were measured and processed like those it was adapted on.",
     )
-    if not model.adaptation.labelled:
+    if not adaptation.labelled:
         yield Caution(
             "No labels were used.",
             "The mix of classes below is the model's own estimate. If it is far from what you "

@@ -100,7 +100,7 @@ def test_every_cohort_equals_what_numpy_reads(shared_data):
 def test_every_pipeline_file_with_a_shape_has_it(shared_pipelines):
     for row in index(shared_pipelines):
         shape = re.fullmatch(r"(\d+)x(\d+)", row["true_shape"])
-        if shape and not row["file"].endswith(".RDS"):
+        if shape:
             found = inspect_dataset(shared_pipelines / row["file"])
             assert (found.samples + found.unlabelled, found.genes) == tuple(
                 map(int, shape.groups())

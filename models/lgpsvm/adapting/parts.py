@@ -204,7 +204,7 @@ def _estimates(
         if len(own := test[tests[test]]):
             calls = replace(adapted, centroids=centroids).classify(cohort.values[own])
             baselines = {"unadapted": unadapted[own]}
-            tested.append(OuterFold(np.searchsorted(rows, own), *calls, baselines))
+            tested.append(OuterFold(np.searchsorted(rows, own), calls, baselines, lab.genes, {}))
     dataset = lab.dataset.take(rows)
     labelled = Cohort.of(dataset.values, lab.classes[rows], dataset.groups, dataset.batches)
     return {"folds": len(tested)} | HeldOut(dataset, labelled, names, tested).fields({}, [])

@@ -19,4 +19,4 @@ def test_train_report_and_predict_through_celery_and_postgres(redis, postgres, t
     truth = lgpsvm.read_dataset(test).labels
     right = sum(call["top_class"] == label for call, label in zip(calls, truth, strict=True))
     assert right >= 0.9 * len(truth)
-    assert "<svg" in report.text
+    assert all(name in report.text for name in truth)

@@ -50,7 +50,7 @@ def embedded(request, tmp_path):
 def test_a_short_job_passes_long_ones_and_all_are_handed_back(embedded):
     jobs = embedded.store.jobs
     running, waiting = embedded.submit(**ENDLESS), embedded.submit(**ENDLESS)
-    middling = embedded.submit(**ENDLESS | {"iterations": 99})
+    middling = embedded.submit(**ENDLESS | {"iterations": 90})
     assert embedded.finish(embedded.submit(**QUICK)).status == "succeeded"
     statuses = [jobs.status(job_id) for job_id in (running, waiting, middling)]
     assert statuses == ["running", "queued", "running"]

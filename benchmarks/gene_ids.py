@@ -1,7 +1,7 @@
 """Whether a cohort under other gene ids gets the same calls, and whether probes reach symbols.
 
-The Ensembl ids come from an nf-core count table and the Entrez ids from a cBioPortal matrix, so
-they do not depend on the shipped table. The former symbols do.
+The Ensembl ids come from an nf-core count table, so they test the shipped table too. The Entrez
+ids and former symbols are that table's own, so they test only the matching.
 """
 
 import csv
@@ -28,9 +28,7 @@ def main() -> None:
         "Ensembl": ids_by_symbol(
             shared / "pipelines/salmon.merged.gene_counts.tsv", "gene_name", "gene_id"
         ),
-        "Entrez": ids_by_symbol(
-            shared / "files/cbio_data_expression_median.txt", "Hugo_Symbol", "Entrez_Gene_Id"
-        ),
+        "Entrez": {now: number for number, now in human.load_table()[human.ENTREZ].items()},
         "Former symbols": {now: old for old, now in human.load_table()[human.FORMER].items()},
     }
     print("| Model | Cohort | Ids | Changed | Matched rightly | Wrongly | Same call |")

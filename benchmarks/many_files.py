@@ -82,7 +82,8 @@ def main() -> None:
     parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.child:
-        return measure(given.child[0], Path(given.child[1]))
+        measure(given.child[0], Path(given.child[1]))
+        return
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), given.files, given.genes)
         print(

@@ -45,9 +45,9 @@ _TRANSCRIPT = re.compile(
 
 def symbols_behind_date(name: str) -> list[str]:
     """The gene symbols that a spreadsheet would have turned into this text, such as 2-Sep."""
-    if "-" not in name and "." not in name and "/" not in name:
-        return []
     text = name.casefold()
+    if text.isalnum() or not (text[:1].isdigit() or text[:3] in _MONTHS):
+        return []
     for pattern in _DATES:
         if found := pattern.fullmatch(text):
             month = _MONTHS.get(found["month"]) or int(found["month"])

@@ -1,5 +1,6 @@
 """Sorts a request's files into cohorts: one for each matrix, and one of the one-sample files."""
 
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +11,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from lgpsvm.arrays import Floats
 from lgpsvm.cleaning.samples import clean_samples
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
@@ -65,6 +67,29 @@ class _ReadFile:
     """What the file's name calls a lone sample."""
 
 
+class _Rows:
+    """One array for the lone samples as they are read, so that a cohort is never held twice."""
+
+    def __init__(self) -> None:
+        self._block: Floats = np.empty((0, 0))
+        self._kept: list[Floats] = []
+
+    def keep(self, row: Floats, room: int) -> Floats:
+        """The row, in the array if it fits. The first gives it `room`, which costs once used."""
+        if not self._kept:
+            self._block = np.empty((room, row.size))
+        place = len(self._kept)
+        if row.size != self._block.shape[1] or place == len(self._block):
+            return row
+        self._block[place] = row
+        self._kept.append(self._block[place : place + 1])
+        return self._kept[-1]
+
+    def stacked(self, rows: list[Floats]) -> Floats:
+        is_all = len(rows) == len(self._kept) and all(map(operator.is_, rows, self._kept))
+        return self._block[: len(rows)] if is_all else np.concatenate(rows)
+
+
 @dataclass
 class CohortReader:
     """Reads the data of one request. It gathers `notes`, and `sheets` of labels among the data."""
@@ -77,7 +102,7 @@ class CohortReader:
     sheets: list[LabelFile] = field(default_factory=list)
     mapped: bool = False
     """Whether the gene map had something to translate."""
-    _values: int = 0
+    _rows: _Rows = field(default_factory=_Rows)
 
     def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, ReadCohort]]:
         """Each cohort, with the first of its files."""
@@ -136,10 +161,7 @@ class CohortReader:
         notes = list(dict.fromkeys(note for matrix in matrices for note in matrix.notes))
         for _, run in groupby(range(len(files)), lambda row: matrices[row].genes):
             rows = list(run)
-            values = np.empty((len(rows), len(matrices[rows[0]].genes)))
-            for target, row in zip(values, rows, strict=True):
-                # Each row is let go as it is copied, so the cohort is never held twice.
-                target[:], matrices[row].values = matrices[row].values, target[None]
+            values = self._rows.stacked([matrices[row].values for row in rows])
             run_first = matrices[rows[0]]
             run_first.values, run_first.notes = values, []
             with errors_about(run_first.fields.file):
@@ -165,10 +187,7 @@ class CohortReader:
     def _tables(self, entries: list[Entry]) -> list[_ReadFile]:
         """The files that hold expression. Of the others, each is a sheet, skipped or refused."""
         wanted = self._wanted(entries)
-        results = [self._try(wanted[0])]  # alone, since the others are read faster by its layout
-        threads = min(thread_count(None), _MOST_THREADS) if len(wanted) > 2 else 1
-        for start in range(1, len(wanted), _FILES_AT_A_TIME):
-            results += in_parallel(self._try, wanted[start : start + _FILES_AT_A_TIME], threads)
+        results = self._read_all(wanted)
         files = [each for each in results if isinstance(each, _ReadFile)]
         if not files:
             raise next(each for each in results if isinstance(each, DataError))
@@ -216,6 +235,25 @@ class CohortReader:
             raise DataError(f"None of the files is a table: {quote_some(sorted(names))}.")
         return wanted
 
+    def _read_all(self, entries: list[Entry]) -> list[_ReadFile | DataError]:
+        threads = min(thread_count(None), _MOST_THREADS) if len(entries) > 2 else 1
+        results: list[_ReadFile | DataError] = []
+        total, step = 0, 1
+        while batch := entries[len(results) : len(results) + step]:
+            results += in_parallel(self._try, batch, threads)
+            # Threads start after the first lone sample, whose layout speeds up the others. Large
+            # matrices are read one at a time, so that the limit stops them early.
+            step = 1
+            for file in results[-len(batch) :]:
+                if isinstance(file, _ReadFile):
+                    matrix, width = file.matrix, len(file.matrix.genes)
+                    total += matrix.values.size
+                    check_matrix(total // width, width, self.limits)
+                    if len(matrix.values) == 1:
+                        room = min(len(entries), self.limits.values // width)
+                        matrix.values, step = self._rows.keep(matrix.values, room), _FILES_AT_A_TIME
+        return results
+
     def _try(self, entry: Entry) -> _ReadFile | DataError:
         try:
             with entry.open() as file:
@@ -224,9 +262,6 @@ class CohortReader:
             raise
         except DataError as error:
             return error
-        self._values += read.matrix.values.size
-        width = len(read.matrix.genes)
-        check_matrix(self._values // width, width, self.limits)
         return read
 
     def _as_sheet(self, entry: Entry, files: list[_ReadFile]) -> LabelFile | None:

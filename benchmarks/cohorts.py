@@ -48,3 +48,12 @@ def load(name: str) -> tuple[np.ndarray, np.ndarray]:
     """The values, and the classes numbered from 0."""
     dataset = read(name)
     return dataset.values, np.unique(dataset.labels, return_inverse=True)[1]
+
+
+def header(*names: str) -> None:
+    """Starts a Markdown table."""
+    print(f"\n| {' | '.join(names)} |\n|---{'|--:' * (len(names) - 1)}|")
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

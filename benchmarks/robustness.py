@@ -1,169 +1,199 @@
-"""What happens to calls when the profiles sent are not like the ones trained on.
+"""What a default model does with samples that it should not trust, on public cohorts.
 
-Each cohort is split into five folds, and every held-out sample is sent as it is and after each
-change. Figures are means over cohorts, with the worst cohort in brackets.
+A wrong call is one that is made, not withheld, and is not the sample's class.
 """
 
 import warnings
 from collections import defaultdict
-from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from sklearn.feature_selection import f_classif
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold
 
 import lgpsvm
 from benchmarks import cohorts
+from benchmarks.peers import log
 
-RECIPES = {"auto": {}, "paper": {"iterations": 5}}
-UNSEEN_CLASS = (
-    "srbct_khan",
-    "mll_armstrong",
-    "carcinomas_su",
-    "lung_bhattacharjee_1543",
-    "tcga_crc_cms_counts",
-)
-
-
-def part(dataset, rows):
-    samples, labels = np.array(dataset.samples)[rows], np.array(dataset.labels)[rows]
-    return lgpsvm.Dataset(dataset.values[rows], samples.tolist(), dataset.genes, labels.tolist())
-
-
-def folds(dataset):
-    with warnings.catch_warnings(action="ignore"):  # classes of three samples make sklearn warn
-        splitter = StratifiedKFold(5, shuffle=True, random_state=1)
-        splits = list(splitter.split(dataset.values, dataset.labels))
-    return [(part(dataset, train), part(dataset, test)) for train, test in splits]
-
-
-def fit(dataset, recipe):
-    return lgpsvm.train(dataset, recipe=recipe, validation="none", **RECIPES[recipe])
+MANY_CLASSES = (
+    "srbct_khan mll_armstrong carcinomas_su lung_bhattacharjee_1543 stjude_yeoh_2526 "
+    "tumors14_ramaswamy brain5_pomeroy tcga_crc_cms_counts"
+).split()
+TISSUES = {
+    "blood": ["aml_all_golub", "stjude_yeoh_2526", "stjude_yeoh_985", "mll_armstrong"],
+    "lymph node": ["dlbcl_shipp"],
+    "brain": ["brain5_pomeroy", "cns_outcome_pomeroy"],
+    "prostate": ["prostate_singh"],
+    "lung": ["lung_bhattacharjee_1543"],
+    "soft tissue": ["sarcoma_nakayama"],
+    "breast": ["pair_er_vdx", "pair_er_expo"],
+}
+DAMAGED = (
+    "aml_all_golub srbct_khan stjude_yeoh_2526 prostate_singh tcga_crc_cms_counts pair_er_vdx "
+    "lung_bhattacharjee_1543 sarcoma_nakayama"
+).split()
+SIZES = (5, 20, 50, 200, None)
 
 
-def logged(dataset):
-    return replace(dataset, values=np.log2(np.maximum(dataset.values, 0) + 1))
+def train(dataset):
+    return lgpsvm.train(dataset, validation="none")
 
 
-def outcomes(train, test, recipe, scale, rng):
-    """For each measure, whether it held for each test sample."""
-    model = fit(train, recipe)
+def splits(dataset):
+    with warnings.catch_warnings(action="ignore"):  # classes of under five samples
+        folds = list(StratifiedKFold(5, shuffle=True, random_state=1).split(*[dataset.labels] * 2))
+    return [(dataset.take(rows), dataset.take(test)) for rows, test in folds]
 
-    def send(values):
-        return model.predict(replace(test, values=values))
 
-    def withheld(values):
-        return [each.label is None for each in send(values)]
+def withheld(calls):
+    return [call.label is None for call in calls]
 
-    def changed(before, after):
-        pairs = zip(before, after, strict=True)
-        return [b.label is not None and b.label != a.top_class for a, b in pairs]
 
-    values, original = test.values, model.predict(test)
-    fewer = send(np.where(rng.random(values.shape[1]) < 0.2, np.nan, values))
-    found = {
-        "20% of genes absent: same answer": [
-            a.label == b.label for a, b in zip(original, fewer, strict=True)
-        ]
+def percent(values):
+    return f"{100 * np.mean(values):.1f}"
+
+
+def logged(name):
+    dataset = cohorts.read(name)
+    scale = {row["name"]: row["value_scale"] for row in cohorts.index()}[name]
+    return dataset.changed(values=log(dataset.values, scale))
+
+
+def best_genes(dataset, count):
+    """As a user would choose a panel: by F test on the training samples."""
+    with warnings.catch_warnings(action="ignore"):  # constant genes
+        scores = np.nan_to_num(f_classif(dataset.values, dataset.labels)[0])
+    return np.argsort(-scores)[:count]
+
+
+def of_genes(dataset, columns):
+    genes = [dataset.genes[column] for column in columns]
+    return dataset.changed(values=dataset.values.take(columns, axis=1), genes=genes)
+
+
+def unseen_class():
+    """Leaves out each of a cohort's first six classes in turn."""
+    cohorts.header("Cohort", "Left-out class withheld", "Called at 0.9 or more", "Known withheld")
+    rows = []
+    for name in MANY_CLASSES:
+        dataset, runs = cohorts.read(name), []
+        for left_out in sorted(set(dataset.labels))[:6]:
+            is_new = np.array(dataset.labels) == left_out
+            for training, known in splits(dataset.take(~is_new)):
+                model = train(training)
+                calls = model.predict(dataset.take(is_new))
+                sure = [bool(c.label) and c.probabilities[c.label] >= 0.9 for c in calls]
+                runs.append([*map(np.mean, (withheld(calls), sure, withheld(model.predict(known))))])
+        rows.append(np.mean(runs, axis=0))
+        cohorts.row(name, *map(percent, rows[-1]))
+    cohorts.row("Mean", *map(percent, np.transpose(rows)))
+
+
+def other_tissue():
+    """Every ordered pair of cohorts from different tissues that share 100 probe ids."""
+    datasets = {name: (tissue, cohorts.read(name)) for tissue in TISSUES for name in TISSUES[tissue]}
+    models, shares = {}, {}
+    for (a, (one, first)), (b, (other, second)) in permutations(datasets.items(), 2):
+        if one != other and len(set(first.genes) & set(second.genes)) >= 100:
+            models[a] = models.get(a) or train(first)
+            shares[a, b] = np.mean(withheld(models[a].predict(second)))
+    worst = min(shares, key=shares.get)
+    print(f"\nAnother tissue, {len(shares)} pairs: {percent(list(shares.values()))}% withheld")
+    print(f"Least: {percent(shares[worst])}%, {worst[0]} model on {worst[1]}")
+
+
+def damages(model, values, rng):
+    def keeping(share):
+        count = max(round(share * values.shape[1]), 1)
+        return np.where(rng.permutation(values.shape[1]) < count, values, np.nan)
+
+    driving = {each.gene for genes in model.result.driving_genes.values() for each in genes}
+    zeros = rng.random(values.shape)
+    return {
+        "Clean": values,
+        "Markers only": np.where([gene in driving for gene in model.genes], values, np.nan),
+        "95% of genes": keeping(0.95),
+        "70%": keeping(0.7),
+        "50%": keeping(0.5),
+        "10%": keeping(0.1),
+        "10% zeros": np.where(zeros < 0.1, 0, values),
+        "30% zeros": np.where(zeros < 0.3, 0, values),
+        "50% zeros": np.where(zeros < 0.5, 0, values),
+        "Offsets, sd 1": values + rng.normal(0, 1, values.shape[1]),
+        "Offsets, sd 2": values + rng.normal(0, 2, values.shape[1]),
+        "Reversed": 20 - values,
+        "8 times the depth": values + 3,
     }
-    if not scale.startswith(("raw", "counts")):
-        return found
-    log_model, in_logs = fit(logged(train), recipe), send(logged(test).values)
-    found |= {
-        "Real samples: withheld": withheld(values),
-        "Shuffled genes: withheld": withheld(rng.permuted(values, axis=1)),
-        "Constant: withheld": withheld(np.full_like(values, np.median(values))),
-        "All zero: withheld": withheld(np.zeros_like(values)),
-        "Raw model, log2 sent: another call": changed(original, in_logs),
-        "Raw model, log2 sent: withheld": [each.label is None for each in in_logs],
-        "Log2 model, raw sent: another call": changed(
-            log_model.predict(logged(test)), log_model.predict(test)
-        ),
-    }
-    if scale.startswith("counts"):
-        found["Ten times the depth: another call"] = changed(original, send(values * 10))
-    return found
 
 
-def changed_profiles():
-    scales = {row["name"]: row["value_scale"] for row in cohorts.index()}
-    shares = defaultdict(lambda: defaultdict(dict))
-    for name in cohorts.panel():
-        splits = folds(cohorts.read(name))
-        for recipe in RECIPES:
-            rng = np.random.default_rng(0)
-            runs = [outcomes(train, test, recipe, scales[name], rng) for train, test in splits]
-            for measure in runs[0]:
-                share = np.concatenate([run[measure] for run in runs]).mean()
-                shares[measure][recipe][name] = 100 * share
-    print("| % of held-out samples | auto | paper |\n|---|--:|--:|")
-    for measure, by_recipe in shares.items():
+def damaged_samples():
+    """On logged cohorts, with models of their best genes. Each cell is wrong calls / withheld."""
+    rng, found = np.random.default_rng(0), defaultdict(list)
+    for name in DAMAGED:
+        for training, test in splits(logged(name)):
+            for size in SIZES:
+                columns = best_genes(training, size) if size else np.arange(len(test.genes))
+                model, sent = train(of_genes(training, columns)), of_genes(test, columns)
+                for damage, values in damages(model, sent.values, rng).items():
+                    calls = model.predict(sent.changed(values=values))
+                    pairs = zip(calls, test.labels, strict=True)
+                    wrong = [call.label not in (None, label) for call, label in pairs]
+                    found[damage, size].append((np.mean(wrong), np.mean(withheld(calls))))
+    cohorts.header("Wrong / withheld, %", *(f"{size or 'All'} genes" for size in SIZES))
+    for damage in dict.fromkeys(damage for damage, _ in found):
+        cells = (map(percent, np.transpose(found[damage, size])) for size in SIZES)
+        cohorts.row(damage, *map(" / ".join, cells))
+
+
+def two_labs():
+    pair = cohorts.read("pair_er_vdx"), cohorts.read("pair_er_expo")
+    cohorts.header("Genes", *(f"{name}: score / called" for name in ("vdx to expo", "expo to vdx")))
+    for size in (20, 50, 99, 100, len(pair[0].genes)):
         cells = []
-        for by_cohort in by_recipe.values():
-            each = list(by_cohort.values())
-            worst = min(each) if np.mean(each) > 50 else max(each)
-            cells.append(f"{np.mean(each):.1f} ({worst:.1f})")
-        print(f"| {measure} |", " | ".join(cells), "|")
+        for training, test in (pair, pair[::-1]):
+            calls = train(of_genes(training, best_genes(training, size))).predict(test)
+            score = balanced_accuracy_score(test.labels, [call.top_class for call in calls])
+            cells.append(f"{percent(score)} / {percent(1 - np.mean(withheld(calls)))}")
+        cohorts.row(size, *cells)
 
 
-def coverage_floor():
-    """Agreement with the full profile's call as genes go missing, by reported coverage."""
-    rng, rows = np.random.default_rng(0), []
-    for name in cohorts.panel():
-        for train, test in folds(cohorts.read(name)):
-            model = fit(train, "auto")
-            original = model.predict(test)
-            for absent in np.arange(0.1, 1, 0.1):
-                gone = rng.random(test.values.shape[1]) < absent
-                fewer = model.predict(replace(test, values=np.where(gone, np.nan, test.values)))
-                pairs = zip(original, fewer, strict=True)
-                rows += [(b.gene_coverage, a.top_class == b.top_class) for a, b in pairs]
-    coverage, same = np.array(rows).T
-    tenths = np.clip(np.round(coverage * 10), 1, 9).astype(int)
-    shares = [f"{100 * same[tenths == tenth].mean():.1f}" for tenth in range(1, 10)]
-    print("\n| gene_coverage |", " | ".join(f"0.{tenth}" for tenth in range(1, 10)), "|")
-    print("|---" + "|--:" * 9 + "|\n| Same top class, % |", " | ".join(shares), "|")
+def odd_training_sample():
+    """The change in balanced accuracy on new samples, with the first, middle or last row spoiled."""
+    rng, found = np.random.default_rng(0), defaultdict(list)
+    spoilers = {"Unlogged": np.exp2, "Zeroed": np.zeros_like, "Shuffled": rng.permutation}
+    for name in ("srbct_khan", "aml_all_golub", "pair_er_vdx", "lung_bhattacharjee_1543"):
+        for size in (10, 50, None):
+            calls, truth = defaultdict(list), []
+            for training, test in splits(logged(name)):
+                own = of_genes(training, best_genes(training, size)) if size else training
+                truth += test.labels
+                calls[None] += train(own).predict(test)
+                for how, spoil in spoilers.items():
+                    for place in range(3):
+                        values, row = own.values.copy(), place * (len(own.values) - 1) // 2
+                        values[row] = spoil(values[row])
+                        calls[how, place] += train(own.changed(values=values)).predict(test)
+            scores = {
+                key: balanced_accuracy_score(truth, [call.top_class for call in each])
+                for key, each in calls.items()
+            }
+            for how, place in filter(None, scores):
+                found[how].append(scores[how, place] - scores[None])
+    cohorts.header("One training sample", "Mean change", "Worst")
+    for how, changes in found.items():
+        cohorts.row(how, percent(changes), percent(min(changes)))
 
 
-def another_lab():
-    print("\n| Trained on | Sent | Recipe | Balanced accuracy | Given a call |")
-    print("|---|---|---|--:|--:|")
-    for source, target in (("pair_er_vdx", "pair_er_expo"), ("pair_er_expo", "pair_er_vdx")):
-        for recipe in RECIPES:
-            result = fit(cohorts.read(source), recipe).evaluate(cohorts.read(target))
-            called = 1 - result.withheld / result.dataset.samples
-            accuracy = result.metrics.balanced_accuracy.value
-            print(f"| {source} | {target} | {recipe} | {accuracy:.3f} | {called:.0%} |")
-
-
-def unseen_class_auroc(dataset, left_out, recipe):
-    is_new = np.array(dataset.labels) == left_out
-    areas = []
-    for train, test in folds(part(dataset, ~is_new)):
-        model = fit(train, recipe)
-        known, new = model.predict(test), model.predict(part(dataset, is_new))
-        truth = [0] * len(known) + [1] * len(new)
-        areas.append(roc_auc_score(truth, [each.novelty for each in known + new]))
-    return np.mean(areas)
-
-
-def unseen_classes():
-    print("\n| AUROC of novelty for a class left out | auto | paper |\n|---|--:|--:|")
-    rows = {}
-    for name in UNSEEN_CLASS:
-        dataset = cohorts.read(name)
-        rows[name] = [
-            np.mean([unseen_class_auroc(dataset, c, recipe) for c in set(dataset.labels)])
-            for recipe in RECIPES
-        ]
-    rows["Mean"] = np.mean(list(rows.values()), axis=0)
-    for name, (auto, paper) in rows.items():
-        print(f"| {name} | {auto:.3f} | {paper:.3f} |")
+def main():
+    parts = [unseen_class, other_tissue, damaged_samples, two_labs, odd_training_sample]
+    arguments = cohorts.parser(__doc__)
+    arguments.add_argument("--only", choices=[part.__name__ for part in parts])
+    only = arguments.parse_args().only
+    for part in parts:
+        if only in (None, part.__name__):
+            part()
 
 
 if __name__ == "__main__":
-    cohorts.parser(__doc__).parse_args()
-    changed_profiles()
-    coverage_floor()
-    another_lab()
-    unseen_classes()
+    main()

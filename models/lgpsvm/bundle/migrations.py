@@ -57,8 +57,8 @@ def _from_1(old: Document) -> Document:
             "profile_variance": 0.0,
         },
         "familiarity": {
-            "means": np.array([1.0, 0, 0]),
-            "scales": np.array([1.0, 0, 0]),
+            "means": np.array([1.0, 0, 0, 0, 0]),
+            "scales": np.array([1.0, 0, 0, 0, 0]),
             "spread": (1.7 - 1) / 1.645,
             "least_likeness": -2.0 if least_likeness is None else least_likeness,
             "unevenness": None,

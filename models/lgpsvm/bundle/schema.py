@@ -168,7 +168,7 @@ def from_document(document: dict[str, Any]) -> dict[str, Any]:
     """A model's fields. Raises a ValueError or a TypeError unless they all fit together."""
     count = len(document["classes"])
     sizes = {"pairs": math.comb(count, 2), "rivals": count - 1, "borders": count + 1}
-    sizes |= {"signs": 3, "axes": 2}
+    sizes |= {"signs": 5, "axes": 2}
     fields: dict[str, Any] = _MODEL.load(document, sizes)
     if not (_is_whole(fields, sizes) and _names_agree(fields)):
         raise ValueError("the entries do not fit together")

@@ -27,7 +27,7 @@ LEAST_LOG_ODDS = 1.0
 # were set on public cohorts, so that 19 in 20 samples of another tissue fall short.
 _MARGIN, _MARGIN_FOR_UNEVENNESS = 0.65, 4.0
 _LEAST_MARGIN = 0.4
-_HANDOVER = 2.0  # standard deviations past STRANGEST, over which the class means take over
+_SHIFT_ALLOWANCE = 0.2  # the signs of another platform rise together, as in any noisy sample
 # The SVM's surest probability falls from 1 to 0.75 as a sample nears STRANGEST, since a type that
 # the model never saw can hide there.
 _SURE_UP_TO, _LEAST_SURE = 0.4, 0.75
@@ -123,11 +123,11 @@ class Classifier:
             distance, isolation, measured = own.size, np.zeros(count), np.ones(count)
             novel = distance / max(self.familiarity.means[0], 1e-6)
 
-        strangeness = self.familiarity.strangeness(distance, isolation, own.excess)
+        new_type, shift = self.familiarity.judge(distance, isolation, own)
+        strangeness = np.maximum(new_type, shift - _SHIFT_ALLOWANCE)
         coverage, covered = self._coverage(ranks, own.genes, measured)
         familiar = (strangeness <= STRANGEST) & (covered >= LEAST_COVERED)
-        trust = np.minimum(1 - (strangeness - STRANGEST) / _HANDOVER, 1)
-        trust = np.maximum(np.minimum(trust, 0.5 + 4 * (covered - LEAST_COVERED)), 0)
+        trust = _trust(new_type, shift, covered)
         blends = self.can_travel and self.has_probabilities
         if blends:
             scores = _softened(scores, strangeness)
@@ -183,6 +183,15 @@ class Classifier:
     @cached_property
     def _variances(self) -> Floats:
         return residuals.gene_variances(self.centroids.within)
+
+
+def _trust(new_type: Floats, shift: Floats, covered: Floats) -> Floats:
+    """The class means take over quickly on another platform, where they are much better than the
+    SVM, and slowly for a sample that is merely unusual, where they are not.
+    """
+    trust = np.minimum(1 - (new_type - STRANGEST) / 2, 1 - 2 * (shift - STRANGEST))
+    trust = np.minimum(trust, 0.5 + 4 * (covered - LEAST_COVERED))
+    return np.maximum(np.minimum(trust, 1), 0)
 
 
 def _softened(probabilities: Floats, strangeness: Floats) -> Floats:

@@ -16,10 +16,7 @@ import lgpsvm
 from benchmarks import cohorts
 from benchmarks.peers import log
 
-MANY_CLASSES = (
-    "srbct_khan mll_armstrong carcinomas_su lung_bhattacharjee_1543 stjude_yeoh_2526 "
-    "tumors14_ramaswamy brain5_pomeroy tcga_crc_cms_counts"
-).split()
+MANY_CLASSES = ["srbct_khan", "mll_armstrong", "carcinomas_su", "lung_bhattacharjee_1543", "stjude_yeoh_2526", "tumors14_ramaswamy", "brain5_pomeroy", "tcga_crc_cms_counts"]
 TISSUES = {
     "blood": ["aml_all_golub", "stjude_yeoh_2526", "stjude_yeoh_985", "mll_armstrong"],
     "lymph node": ["dlbcl_shipp"],
@@ -29,10 +26,7 @@ TISSUES = {
     "soft tissue": ["sarcoma_nakayama"],
     "breast": ["pair_er_vdx", "pair_er_expo"],
 }
-DAMAGED = (
-    "aml_all_golub srbct_khan stjude_yeoh_2526 prostate_singh tcga_crc_cms_counts pair_er_vdx "
-    "lung_bhattacharjee_1543 sarcoma_nakayama"
-).split()
+DAMAGED = ["aml_all_golub", "srbct_khan", "stjude_yeoh_2526", "prostate_singh", "tcga_crc_cms_counts", "pair_er_vdx", "lung_bhattacharjee_1543", "sarcoma_nakayama"]
 SIZES = (5, 20, 50, 200, None)
 
 
@@ -84,7 +78,9 @@ def unseen_class():
                 model = train(training)
                 calls = model.predict(dataset.take(is_new))
                 sure = [bool(c.label) and c.probabilities[c.label] >= 0.9 for c in calls]
-                runs.append([*map(np.mean, (withheld(calls), sure, withheld(model.predict(known))))])
+                runs.append(
+                    [*map(np.mean, (withheld(calls), sure, withheld(model.predict(known))))]
+                )
         rows.append(np.mean(runs, axis=0))
         cohorts.row(name, *map(percent, rows[-1]))
     cohorts.row("Mean", *map(percent, np.transpose(rows)))
@@ -92,7 +88,9 @@ def unseen_class():
 
 def other_tissue():
     """Every ordered pair of cohorts from different tissues that share 100 probe ids."""
-    datasets = {name: (tissue, cohorts.read(name)) for tissue in TISSUES for name in TISSUES[tissue]}
+    datasets = {
+        name: (tissue, cohorts.read(name)) for tissue in TISSUES for name in TISSUES[tissue]
+    }
     models, shares = {}, {}
     for (a, (one, first)), (b, (other, second)) in permutations(datasets.items(), 2):
         if one != other and len(set(first.genes) & set(second.genes)) >= 100:

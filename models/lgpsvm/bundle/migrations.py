@@ -62,6 +62,8 @@ def _from_1(old: Document) -> Document:
             "spread": (1.7 - 1) / 1.645,
             "least_likeness": -2.0 if least_likeness is None else least_likeness,
             "unevenness": None,
+            "shows_direction": False,
+            "levels": None,
         },
         "influence": influence[None],
         "usual_coverage": max(float(screen["usual"][1, 0]), 0.01),

@@ -106,6 +106,8 @@ _CLASSIFIER = Group(
         spread=_number(1e-6, _SCORE),
         least_likeness=_number(-_SCORE, _SCORE),
         unevenness=OrNone(_number(-_SCORE, _SCORE)),
+        shows_direction=Value(bool),
+        levels=OrNone(Array(_F8, "ends", _RAW)),
     ),
     influence=Array(_F4, "influences genes", 1.01, signed=False),
     usual_coverage=_number(0.01, 1),
@@ -168,7 +170,7 @@ def from_document(document: dict[str, Any]) -> dict[str, Any]:
     """A model's fields. Raises a ValueError or a TypeError unless they all fit together."""
     count = len(document["classes"])
     sizes = {"pairs": math.comb(count, 2), "rivals": count - 1, "borders": count + 1}
-    sizes |= {"signs": 5, "axes": 2}
+    sizes |= {"signs": 5, "axes": 2, "ends": 2}
     fields: dict[str, Any] = _MODEL.load(document, sizes)
     if not (_is_whole(fields, sizes) and _names_agree(fields)):
         raise ValueError("the entries do not fit together")

@@ -99,7 +99,7 @@ class Fit:
             centroids,
             _familiarity(view, centroids, rehearsals, calibration),
             influence,
-            usual_coverage=float(np.clip((influence @ presence).min(), 0.01, 1)),
+            usual_coverage=float(np.clip((influence @ presence).mean(), 0.01, 1)),
         )
         return cls(classifier, pipeline, search, genes, odd, view, found, steps, rehearsals)
 
@@ -199,4 +199,6 @@ def _familiarity(
         residuals.gene_variances(centroids.within),
         np.bincount(view.classes, minlength=cohort.n_classes),
     )
-    return Familiarity.fit(np.concatenate(distances), np.concatenate(isolations), own)
+    return Familiarity.fit(
+        np.concatenate(distances), np.concatenate(isolations), own, cohort.values[rows[:_ANCHORS]]
+    )

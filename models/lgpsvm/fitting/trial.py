@@ -11,6 +11,7 @@ _ROWS = 300
 _GENES_FOR_RANKS = 100  # with fewer, ranks are too coarse to be the first choice
 _TOO_FAR = 3.0  # times the median square distance between two samples
 _MOST_ODD = 1 / 3  # of a class. More than that are what the class is like.
+_CLEAR_GAIN = 0.08
 _RIDGE = 0.3
 
 ODD_REASONS = {
@@ -56,10 +57,7 @@ def odd_rows(cohort: Cohort, rows: Ints, tried: list[Kind]) -> dict[int, str]:
 
 
 def best_kind(cohort: Cohort, rows: Ints, tried: list[Kind]) -> Kind:
-    """The first, unless the second calls left-out samples clearly better.
-
-    With few genes their level is more likely to be signal, so less evidence is asked for.
-    """
+    """The first, unless the second calls left-out samples clearly better."""
     if len(tried) == 1:
         return tried[0]
     rows = thinned(rows, cohort.classes, _ROWS)
@@ -69,8 +67,7 @@ def best_kind(cohort: Cohort, rows: Ints, tried: list[Kind]) -> Kind:
     first, second = (_left_out(cohort.trial, rows, kind, weights) for kind in tried)
     gain = weights @ (second - first)
     error = np.linalg.norm(weights * (second - first - gain))
-    caution = min(cohort.values.shape[1] / _GENES_FOR_RANKS, 1) ** 0.5
-    return tried[int(gain > 0.01 + 2 * caution * error)]
+    return tried[int(gain > _CLEAR_GAIN + error)]
 
 
 def _centred(trial: Cohort, rows: Ints, kind: Kind) -> Floats:

@@ -21,6 +21,7 @@ from lgpsvm.preprocess.pca import leading
 # to how much of the genes' usual profile is left.
 _GENE_OFFSET, _LEVEL, _PROFILE = 1.0, 9.0, 1.0
 _FACTORS, _TRUST_IN_FACTORS = 10, 0.2
+_FEW_GENES = 5
 _HALF_WEIGHT = 10.0  # the squared t statistic at which a gene counts half
 # The share of calls at another lab that owe nothing to the sample, and the variance of that lab's
 # bias when the two class means lie at -1 and 1. Both were fitted to pairs of public studies.
@@ -141,15 +142,19 @@ class Centroids:
         reach = np.maximum(of_differences(products) / 2, 1e-9)
         rest = np.maximum(self.within[genes] - (factors**2).sum(axis=0), 0)
         noise = of_differences((weights * rest) @ weights.T + along @ along.T) / reach**2
+        sensitivity = of_differences(weights @ weights.T) / reach**2
+        variance = float(self.within[genes].mean() + (effects**2).mean())
+        # Ranks among a handful of genes say little of their values.
+        coarseness = (middle.var() + variance) * (_FEW_GENES / len(genes)) ** 2
         return Discriminant(
             genes=genes,
             middle=middle,
             weights=weights,
             midpoints=(products[first, first] - products[second, second]) / 2,
             reach=reach,
-            noise=np.maximum(noise, self.noise),
-            sensitivity=of_differences(weights @ weights.T) / reach**2,
-            variance=float(self.within[genes].mean() + (effects**2).mean()),
+            noise=np.maximum(noise + coarseness * sensitivity, self.noise),
+            sensitivity=sensitivity,
+            variance=variance,
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from lgpsvm.arrays import Floats
 from lgpsvm.errors import quote_some
 from lgpsvm.predict.classifier import LEAST_COVERED, LEAST_LOG_ODDS, STRANGEST, Classifier, Readings
+from lgpsvm.predict.familiarity import mean_values
 from lgpsvm.results.prediction import Check
 
 _ADAPT = "adapt the model to that lab's samples (lgpsvm adapt)"
@@ -40,8 +41,8 @@ class Verdicts:
         if seen["covered"] < LEAST_COVERED:
             return [
                 f"Too many genes are missing: those sent carry {seen['covered']:.0%} of what the "
-                f"model needs for some class, against {LEAST_COVERED:.0%} expected, and they do "
-                f"not settle the call by themselves. The absent genes that matter most are "
+                f"model needs, against {LEAST_COVERED:.0%} expected, and they do not settle the "
+                f"call by themselves. The absent genes that matter most are "
                 f"{self._absent(row)}. Send those too, or {remedy}."
             ]
         if seen["likeness"] < seen["likeness_needed"]:
@@ -51,6 +52,11 @@ class Verdicts:
                 f"Check that the gene ids match the values, and that high values mean high "
                 f"expression (for qPCR cycles, set measure=ct). For log ratios or z-scores, "
                 f"{remedy}."
+            ]
+        if seen["may_be_reversed"]:
+            return [
+                f"{self._why_reversed(row, seen)}. Check that high values mean high expression (for "
+                f"qPCR cycles, set measure=ct). If they come from another lab or scale, {remedy}."
             ]
         return [
             f"The sample is unlike the training samples: {self._how_unlike(seen)}. It may be a "
@@ -63,7 +69,7 @@ class Verdicts:
         found = [
             _check(
                 "Genes sent",
-                "The share of what the model needs that was sent, for the class that lost most.",
+                "The share of what the model needs that was sent.",
                 min(seen["covered"], 1),
                 low=LEAST_COVERED,
             ),
@@ -80,6 +86,7 @@ class Verdicts:
                 high=percentile(STRANGEST),
             ),
         ]
+        found += self._direction(row, seen)
         if math.isnan(seen["margin"]) or (found[0].passed and found[2].passed):
             return found
         excuse = "An unusual or incomplete sample still gets a call if this is high enough."
@@ -99,6 +106,16 @@ class Verdicts:
             ),
         ]
 
+    def _direction(self, row: int, seen: dict[str, float]) -> list[Check]:
+        familiarity = self.classifier.familiarity
+        if familiarity.levels is not None:
+            level, meaning = mean_values(self.values[[row]])[0], "The mean of the values as sent."
+            return [_check("Level", meaning, float(level), *familiarity.levels.tolist())]
+        meaning = "The correlation with the usual profile, which is negative for reversed values."
+        return [
+            _check("Direction", meaning, seen["direction"], low=0)
+        ] * familiarity.shows_direction
+
     def _row(self, row: int) -> dict[str, float]:
         return {name: float(each[row]) for name, each in self.readings._asdict().items()}
 
@@ -107,6 +124,19 @@ class Verdicts:
         top = np.argpartition(-lost, min(5, len(lost) - 1))[:5]
         top = top[np.lexsort((top, -lost[top]))]
         return quote_some([self.genes[gene] for gene in top if np.isnan(self.values[row, gene])])
+
+    def _why_reversed(self, row: int, seen: dict[str, float]) -> str:
+        levels = self.classifier.familiarity.levels
+        if levels is None:
+            return (
+                f"The values seem to run the other way: their correlation with the usual profile is "
+                f"{seen['direction']:.2f}, and above 0 is expected"
+            )
+        return (
+            f"The values are on another scale: their mean is {mean_values(self.values[[row]])[0]:.3g}"
+            f", where {levels[0]:.3g} to {levels[1]:.3g} is expected, and these genes have no usual "
+            f"profile that would show which way they run"
+        )
 
     def _how_unlike(self, seen: dict[str, float]) -> str:
         if not self.classifier.can_travel:

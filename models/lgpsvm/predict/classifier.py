@@ -17,7 +17,7 @@ from lgpsvm.predict.calibration import in_favour
 from lgpsvm.predict.centroids import Centroids
 from lgpsvm.predict.familiarity import Familiarity
 from lgpsvm.predict.novelty import Novelty
-from lgpsvm.predict.pipeline import Pipeline
+from lgpsvm.predict.pipeline import Embedding, Pipeline
 
 STRANGEST = 1.645  # standard deviations: the 95th percentile of the held-out samples
 LEAST_COVERED = 2 / 3
@@ -53,10 +53,12 @@ class Readings(NamedTuple):
     coverage: Floats
     """The share of the genes' influence that was sent."""
     covered: Floats
-    """The same for the class that lost most, as a share of what training samples had."""
+    """That as a share of what training samples had, or less where one class lost much more."""
     novelty: Floats
     strangeness: Floats
     is_flat: Mask
+    may_be_reversed: Mask
+    direction: Floats
     likeness: Floats
     likeness_needed: Floats
     trust: Floats
@@ -105,16 +107,16 @@ class Classifier:
         ranks, count = self.centroids.ranker.apply(values), len(values)
         if pipeline and novelty:
             shared = pipeline.normaliser.kind == "ranks"
-            _, place, norms, measured = pipeline.embed(
-                ranks if shared else pipeline.normaliser.apply(values)
-            )
-            classes, scores = pipeline.call(place, norms)
+            sent = pipeline.embed(ranks if shared else pipeline.normaliser.apply(values))
+            classes, scores = pipeline.call(sent.scores, sent.norms)
             own = self._residuals(ranks, classes)
-            distance, isolation = (
-                novelty.distance(place, norms),
-                novelty.isolation(place, norms, classes),
-            )
-            novel, distance = distance / novelty.usual, distance / novelty.radius
+            measured, novel = sent.measured, novelty.distance(sent.scores, sent.norms)
+            distance = novel
+            if own.genes.min() < values.shape[1]:
+                sent = self._completed(pipeline, novelty, sent, classes)
+                distance = novelty.distance(sent.scores, sent.norms)
+            isolation = novelty.isolation(sent.scores, sent.norms, classes)
+            novel, distance = novel / novelty.usual, distance / novelty.radius
         else:
             positions = self.centroids.place(ranks)
             scores = self.centroids.probabilities(positions.log_odds)
@@ -149,9 +151,10 @@ class Classifier:
             likeness[far] = there.likeness
 
         is_flat = (own.variance < 1e-4) & (ranks.shape[1] > 2)
+        turned = self.familiarity.may_be_reversed(values, own)
         least = self.familiarity.likeness_needed(own.genes)
         safe = (margin >= needed) & (log_odds >= LEAST_LOG_ODDS)
-        withheld = ~(familiar | safe) | is_flat | (likeness < least)
+        withheld = ~(familiar | safe) | is_flat | turned | (likeness < least)
         calls = Calls(classes, scores if self.has_probabilities else None, scores, withheld)
         return calls, Readings(
             coverage=coverage,
@@ -159,6 +162,8 @@ class Classifier:
             novelty=novel,
             strangeness=strangeness,
             is_flat=is_flat,
+            may_be_reversed=turned,
+            direction=own.direction,
             likeness=likeness,
             likeness_needed=least,
             trust=trust * (pipeline is not None) if blends else np.ones(count),
@@ -169,20 +174,41 @@ class Classifier:
 
     def _residuals(self, ranks: Floats, classes: Ints) -> residuals.Residuals:
         rows = np.arange(len(ranks))
-        return residuals.measure(ranks, rows, classes, self.centroids.means, self._variances)
+        means, (variances, middle) = self.centroids.means, self._genes
+        return residuals.measure(ranks, rows, classes, means, variances, middle=middle)
+
+    @staticmethod
+    def _completed(
+        pipeline: Pipeline, novelty: Novelty, sent: Embedding, classes: Ints
+    ) -> Embedding:
+        """With their class's mean in the genes that they lack, so that no gap looks novel."""
+        projection, values = pipeline.projection, sent.values.astype(np.float64)
+        for called in np.unique(classes):
+            rows = classes == called
+            usual = projection.restore(novelty.centres[called])
+            values[rows] = np.where(np.isnan(values[rows]), usual, values[rows])
+        scores, norms, _ = projection.apply(values)
+        gaps = np.isnan(sent.values).any(axis=1)
+        scores, norms = (
+            np.where(gaps[:, None], scores, sent.scores),
+            np.where(gaps, norms, sent.norms),
+        )
+        return sent._replace(scores=scores, norms=norms)
 
     def _coverage(self, ranks: Floats, genes: Floats, measured: Floats) -> tuple[Floats, Floats]:
         coverage, covered = np.ones((2, len(ranks)))
         if genes.min() < ranks.shape[1]:
             lost = np.einsum("ig,cg->ic", np.isnan(ranks).astype(np.float32), self.influence)
             coverage = np.maximum(1 - lost.mean(axis=1, dtype=np.float64), 0)
-            kept = np.maximum(1 - lost.max(axis=1), 0) / self.usual_coverage
+            kept = (
+                np.minimum(coverage, 2 * np.maximum(1 - lost.max(axis=1), 0)) / self.usual_coverage
+            )
             covered = np.where(genes < ranks.shape[1], np.minimum(kept, measured), 1)
         return coverage, covered
 
     @cached_property
-    def _variances(self) -> Floats:
-        return residuals.gene_variances(self.centroids.within)
+    def _genes(self) -> tuple[Floats, Floats]:
+        return residuals.gene_variances(self.centroids.within), self.centroids.means.mean(axis=0)
 
 
 def _trust(new_type: Floats, shift: Floats, covered: Floats) -> Floats:

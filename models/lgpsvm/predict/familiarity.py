@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats
+from lgpsvm.arrays import Floats, Mask
 from lgpsvm.predict.residuals import Residuals
+from lgpsvm.preprocess.normalise import LARGEST_LOG
 
 _LEAST_SPREAD = 0.01
 _FAR_BELOW = -2.0  # standard deviations: being very typical in one way excuses no more than this
@@ -29,10 +30,19 @@ class Familiarity:
     least_likeness: float
     unevenness: float | None
     """The held-out samples' median. None in a model of format 1, which measured no such samples."""
+    shows_direction: bool
+    """Whether the genes have a usual profile that tells reversed values from right ones."""
+    levels: Floats | None
+    """Otherwise, the range in which a sample's mean value has to lie, if there is one."""
 
     @classmethod
-    def fit(cls, distance: Floats, isolation: Floats, residuals: Residuals) -> Self:
-        """From held-out samples. A sign that is the same for all of them is left out."""
+    def fit(
+        cls, distance: Floats, isolation: Floats, residuals: Residuals, values: Floats | None = None
+    ) -> Self:
+        """From held-out samples. A sign that is the same for all of them is left out.
+
+        `values` are those samples as they were read.
+        """
         signs = _signs(distance, isolation, residuals)
         means, spreads = signs.mean(axis=0), signs.std(axis=0)
         # A few samples understate how much the next one can differ.
@@ -40,7 +50,24 @@ class Familiarity:
         spread = max(float(((signs - means) * scales)[:, :3].sum(axis=1).std()), 1)
         likeness = residuals.likeness
         least = likeness.mean() - _LIKENESS_SPREADS * max(likeness.std(), 0.05)
-        return cls(means, scales, spread, float(least), float(np.median(residuals.unevenness)))
+        direction, levels = residuals.direction, None
+        lowest = min(direction.min(), direction.mean() - 2.5 * direction.std() - 0.02)
+        shows = lowest > 0 and direction.mean() > 2 / np.sqrt(residuals.genes.max())
+        # Counts and intensities may come at any depth, and nobody reverses those.
+        if not shows and values is not None and np.nanmax(values) <= LARGEST_LOG:
+            own, sd = mean_values(values), float(np.nan_to_num(np.nanstd(values[:30])))
+            margin = float(np.ptp(own)) / 4 + sd / 2
+            levels = np.array([own.min() - margin, own.max() + margin])
+        unevenness = float(np.median(residuals.unevenness))
+        return cls(means, scales, spread, float(least), unevenness, bool(shows), levels)
+
+    def may_be_reversed(self, values: Floats, residuals: Residuals) -> Mask:
+        """Reversed values, such as qPCR cycles, would look like the opposite class."""
+        if self.levels is None:
+            return (residuals.direction < 0) & self.shows_direction
+        level = mean_values(values)
+        outside: Mask = (level < self.levels[0]) | (level > self.levels[1])
+        return outside
 
     def judge(
         self, distance: Floats, isolation: Floats, residuals: Residuals
@@ -57,6 +84,11 @@ class Familiarity:
         """Another platform lowers it, so more than chance will do where the genes can show that."""
         needed: Floats = np.minimum(_BY_CHANCE / np.sqrt(genes + 1e-9), self.least_likeness)
         return needed
+
+
+def mean_values(values: Floats) -> Floats:
+    means: Floats = np.nansum(values, axis=1) / np.maximum((values == values).sum(axis=1), 1)
+    return means
 
 
 def _signs(distance: Floats, isolation: Floats, own: Residuals) -> Floats:

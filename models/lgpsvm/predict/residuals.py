@@ -24,6 +24,8 @@ class Residuals(NamedTuple):
     moves all genes a little, which leaves this low. Another tissue moves some genes a lot."""
     excess: Floats
     """The log of the mean fourth power of upward differences: genes that the class leaves off."""
+    direction: Floats
+    """Its correlation with the mean of all classes, which is negative if its values are reversed."""
 
 
 def gene_variances(within: Floats) -> Floats:
@@ -40,17 +42,20 @@ def measure(
     means: Floats,
     variances: Floats,
     counts: Ints | None = None,
+    middle: Floats | None = None,
 ) -> Residuals:
     """Measures these `rows`, each against one of `classes`.
 
     Where the rows helped make `means` and `variances`, `counts` gives the classes' sizes. Each row
-    is then taken out of both, so that it looks as a new sample would.
+    is then taken out of both, so that it looks as a new sample would. `middle` is the mean of
+    `means`, for a caller that has it at hand.
     """
     out = np.empty((len(Residuals._fields), len(rows)))
     own_parts, freedom = np.zeros(len(means)), 0.0
     if counts is not None:
         own_parts, freedom = (counts > 1) / np.maximum(counts - 1, 1), counts.sum() - len(counts)
-    _measure(ranks, rows, classes, means, variances, own_parts, 1 / max(freedom, 2), out)
+    middle = means.mean(axis=0) if middle is None else middle
+    _measure(ranks, rows, classes, means, middle, variances, own_parts, 1 / max(freedom, 2), out)
     return Residuals(*out)
 
 
@@ -60,6 +65,7 @@ def _measure(
     rows: Ints,
     classes: Ints,
     means: Floats,
+    middle: Floats,
     variances: Floats,
     own_parts: Floats,
     own_variance: float,
@@ -69,14 +75,16 @@ def _measure(
     for place in range(len(rows)):
         scores, mean, part = ranks[rows[place]], means[classes[place]], own_parts[classes[place]]
         stretch, taken = np.float32(1 + part), np.float32(own_variance * (1 + part) * (part > 0))
-        # Sums and sums of squares: a for the sample, b for the mean, z for their difference.
-        n = a = aa = b = bb = ab = z = zz = up = zero
+        in_middle = np.float32(part / len(means))
+        # Sums and sums of squares: a for the sample, b for its class, m for all, z for a less b.
+        n = a = aa = b = bb = ab = m = mm = am = z = zz = up = zero
         for gene in range(len(scores)):
             score, variance = scores[gene], variances[gene]
             known = one if score == score else zero
             score = score if score == score else zero
             gap = known * (score - mean[gene])
-            usual = score - stretch * gap
+            usual, common = score - stretch * gap, known * middle[gene] - in_middle * gap
+            m, mm, am = m + common, mm + common * common, am + score * common
             n, ab = n + known, ab + score * usual
             a, aa, b, bb = a + score, aa + score * score, b + usual, bb + usual * usual
             rest, least = variance - taken * gap * gap, quarter * variance
@@ -90,3 +98,4 @@ def _measure(
         out[3, place] = np.sqrt(zz / count)
         out[4, place] = np.log((zz / count + 1e-4) / ((z / count) ** 2 + 1e-4))
         out[5, place] = np.log(up / count + 1e-2)
+        out[6, place] = (am - a * m / count) / np.sqrt(own * abs(mm - m * m / count) + 1e-6)

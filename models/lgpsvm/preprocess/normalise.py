@@ -21,7 +21,7 @@ DESCRIPTIONS: dict[Kind, str] = {
 
 _COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
 _LARGEST = 1e30  # keeps any input inside float32
-_LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
+LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
 _MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
 _CELLS_AT_ONCE = 1 << 16
 
@@ -39,7 +39,7 @@ def is_unlogged(values: Floats) -> bool:
         return False
     low, middle, high = np.median(low), np.median(middle), np.quantile(high, 0.75, method="lower")
     has_tail = high > 4 * middle and high - middle > 3 * (middle - low)
-    return bool(middle >= 0 and (has_tail or high > _LARGEST_LOG))
+    return bool(middle >= 0 and (has_tail or high > LARGEST_LOG))
 
 
 def normalise(values: Floats, kind: Kind, typical: "Normaliser | None" = None) -> Floats:

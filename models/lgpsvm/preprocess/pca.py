@@ -62,6 +62,11 @@ class Projection:
         shares = scale**2 * variance / max(pca.norms[: len(rows)].mean(), 1e-300)
         return cls(centre.copy(), scale, np.ascontiguousarray(loadings, np.float32), shares)
 
+    def restore(self, scores: Floats) -> Floats:
+        """The normalised values that these scores stand for."""
+        scaled = scores.astype(np.float32) @ self.loadings
+        return self.centre + scaled / np.where(self.scale > 0, self.scale, np.inf)
+
     def in_genes(self, weights: Floats) -> Floats:
         """Weights on the scores, as weights on the normalised values."""
         return weights.astype(np.float32) @ self.loadings * self.scale

@@ -41,7 +41,7 @@ def main() -> None:
         calls = [(each.label, each.top_class) for each in model.predict(second)]
         for kind, ids in kinds.items():
             rekeyed = replace(second, genes=[ids.get(gene, gene) for gene in second.genes])
-            pairs = GeneIndex(second.genes).match([ids.get(gene, gene) for gene in second.genes])
+            pairs = GeneIndex(second.genes).find([ids.get(g, g) for g in second.genes]).pairs()
             changed = [(column, gene) for column, gene in pairs if second.genes[column] in ids]
             right = sum(column == gene for column, gene in changed)
             again = [(each.label, each.top_class) for each in model.predict(rekeyed)]

@@ -90,7 +90,10 @@ def test_the_note_counts_what_matched_and_how():
 def test_the_table_is_not_loaded_where_names_suffice():
     script = (
         "from lgpsvm.genes import human, matching\n"
-        "assert len(matching.GeneIndex(['A-1', 'b']).match(['C', 'A.1', 'B'])) == 2\n"
+        "assert len(matching.GeneIndex(['A-1', 'b']).find(['C', 'A.1', 'B']).columns) == 2\n"
+        "import io, lgpsvm\n"
+        "file = io.BytesIO(b'sample,label,A,B\\ns1,x,1,2')\n"
+        "lgpsvm.read_dataset(file, known_genes=['B', 'A', 'C'])\n"
         "print(human.load_table.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"

@@ -61,6 +61,7 @@ def in_this_process(monkeypatch):
         (MATRIX, STATE[::-1]),
         (MATRIX, STATE[::-1].to_dict()),
         (MATRIX, np.array(LABELS)),
+        (MATRIX, LABELS),
         (MATRIX.T, STATE[::-1].rename("state").to_frame()),
         (MATRIX.T.rename_axis("gene").reset_index(), annotated()),
         (annotated(), None),

@@ -245,6 +245,14 @@ def test_a_patient_is_the_same_in_two_cohorts_only_under_an_accession():
     assert (plain.groups, plain.batches) == (None, None)
 
 
+def test_the_same_samples_in_another_unit_stay_in_one_fold():
+    counts = simulated.cohort()
+    noise = np.random.default_rng(0).normal(0, 0.3, counts.values.shape)
+    again = read_dataset([counts, counts.changed(values=np.log2(counts.values) + noise)])
+    assert again.groups == counts.samples * 2
+    assert read_dataset([counts, simulated.cohort(seed=1)]).groups is None
+
+
 def test_cohorts_without_a_common_gene_ask_for_a_map():
     with pytest.raises(DataError, match=r"'b': It shares no gene.*gene_map"):
         read_dataset(sources({"a": FIRST, "b": "gene,s1,s2\n1_at,1,2\n2_at,3,4\n"}))

@@ -1,6 +1,7 @@
 """The shipped table of human genes, which tells that two different ids name one gene."""
 
 import gzip
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,9 @@ SYMBOL, ENSEMBL, ENTREZ, FORMER, ALIAS = range(len(KINDS))
 
 _KNOWN_SHARE = 0.8
 """Of real Entrez ids the table knows over 90%. Of other numbers it knows at most three in four."""
+
+_WORD_OR_MOUSE = re.compile("[A-Z]?[a-z]{2}")
+"""SEX and AGE are old human names, but sex, Age and the mouse's Abc1 are not."""
 
 Gene = tuple[int, str]
 """The kind of id that was given, and the gene's current symbol."""
@@ -33,8 +37,7 @@ def identify(names: Sequence[str]) -> list[Gene | None]:
         dashed = upper.replace(".", "-")  # as R respells HLA-DRA
         if symbol := symbols.get(upper) or symbols.get(dashed):
             return SYMBOL, symbol
-        # Many old names are also words, such as SEX and AGE. A word is not written in capitals.
-        if part == upper or not part.isalpha():
+        if not _WORD_OR_MOUSE.match(part):
             for kind, table in ((FORMER, former), (ALIAS, aliases)):
                 if symbol := table.get(upper) or table.get(dashed):
                     return kind, symbol

@@ -43,6 +43,9 @@ class Match:
         self.columns |= found
         self.ways[way] += len(found)
 
+    def pairs(self) -> list[tuple[int, int]]:
+        return [(column, gene) for gene, same in self.columns.items() for column in same]
+
     def how(self) -> str:
         """As in "3 by name, 2 by Entrez id"."""
         return ", ".join(f"{count:,} by {way}" for way, count in self.ways.items() if count)
@@ -102,9 +105,11 @@ class GeneIndex:
         return match
 
     def match(self, names: Sequence[str]) -> list[tuple[int, int]]:
-        """(place in `names`, place in the model) for each name that means one model gene."""
-        columns = self._find(names).columns
-        return [(column, gene) for gene, same in columns.items() for column in same]
+        """(place in `names`, place in the model) for each name that spells one model gene.
+
+        The human table is left out, since a clinical column can be named like an alias.
+        """
+        return self._find(names, translate=False).pairs()
 
     def count(self, *lists: Sequence[str]) -> list[int]:
         """About how many of the model's genes each list has, well enough to compare them."""
@@ -126,7 +131,7 @@ class GeneIndex:
     def places(self) -> dict[str, int]:
         return {name: gene for gene, name in enumerate(self.genes)}
 
-    def _find(self, names: Sequence[str]) -> Match:
+    def _find(self, names: Sequence[str], *, translate: bool = True) -> Match:
         """Each way in turn matches what the surer ones left.
 
         The exact spelling goes first, since some organisms have genes that differ only in case.
@@ -141,7 +146,7 @@ class GeneIndex:
             choices = ((c, [g for key in keys(names[c]) for g in index.get(key, ())]) for c in left)
             used = _settle(match, names, choices, way)
             left = [column for column in left if column not in used]
-        if left and len(match.columns) < len(self.genes):
+        if translate and left and len(match.columns) < len(self.genes):
             self._translate(match, names, left)
         return match
 

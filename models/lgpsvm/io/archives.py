@@ -54,7 +54,8 @@ class Entry:
     name: str
     open: Callable[[], AbstractContextManager[File]]
     place: int
-    """That of the argument which is the file, or holds it."""
+    argument: str
+    """The place and the name of the argument that is the file, or holds it."""
     is_member: bool = False
 
     @property
@@ -75,10 +76,11 @@ def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> lis
             if members == []:
                 raise DataError("There are no files in it.")
         if members is None:
-            entries.append(Entry(name, partial(_as_given, source), place))
+            entries.append(Entry(name, partial(_as_given, source), place, name))
         else:
             entries += [
-                Entry(*each, place, True) for each in sorted(members, key=lambda each: each[0])
+                Entry(*each, place, name, True)
+                for each in sorted(members, key=lambda each: each[0])
             ]
     return entries
 
@@ -191,7 +193,7 @@ def _in_archive(source: File, budget: _Budget, stack: ExitStack) -> list[_Member
 
 
 def _is_tar(file: IO[bytes]) -> bool:
-    with suppress(*DAMAGE):  # the file's reader reports that
+    with suppress(*DAMAGE, MemoryError):  # the file's reader reports that
         return unpacked(file).read(263)[257:] in (b"ustar\0", b"ustar ")
     return False
 

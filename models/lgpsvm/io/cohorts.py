@@ -33,10 +33,11 @@ from lgpsvm.threads import in_parallel, thread_count
 
 # What pipelines and downloads put beside their tables.
 _NO_TABLE = re.compile(
-    r".*\.(json|ya?ml|xml|html?|md|pdf|png|svg|log|out|err|sh|py|r|h5|bin|ba[im]|sam|cram|g[tf]f3?"
-    r"|bed|f(ast)?[aq]|cel|idat|md5|parcel|summary|cnt|model|theta)(\.gz)?"
-    r"|(.*/)?(readme|licen[cs]e|manifest|annotations|filelist|thumbs|desktop)(\.\w+)?"
-    r"|.*/(aux_info|libparams|logs)/[^/]*|.*SJ\.out\.tab",
+    r".*\.(json|ya?ml|xml|html?|md|pdf|png|svg|log|err|sh|py|r|bin|ba[im]|sam|cram|g[tf]f3?|bed"
+    r"|f(ast)?[aq]|cel|idat|md5|parcel|summary|cnt|model|theta)(\.gz)?"
+    r"|(.*/)?((readme|licen[cs]e)(\.\w+)?|(manifest|filelist)\.txt|thumbs\.db|desktop\.ini)"
+    r"|.*/(aux_info|libparams|logs)/[^/]*"
+    r"|.*(SJ\.out\.tab|Log(\.\w+)?\.out|abundance\.h5|[ei](_data|2t)\.ctab)",
     re.I,
 )
 # Two files of one sample: its transcripts, and its genes.
@@ -177,7 +178,10 @@ class CohortReader:
         notes.append(Note(f"Files of one sample each: {len(files):,}.", "files"))
         headings = dict.fromkeys(name for matrix in matrices for name in matrix.fields.cells)
         cells = {h: [m.fields.cells.get(h, [""])[0] for m in matrices] for h in headings}
-        name = _folder_of([file.entry.name for file in files])
+        containers = {file.entry.container for file in files}
+        name = (
+            files[0].entry.argument if containers != {None} and len(containers) == 1 else "samples"
+        )
         fields = SampleFields(cells, first.fields.minor, first.fields.label, name)
         dataset = dataset.changed(notes=notes).recounted()
         return ReadCohort(
@@ -220,7 +224,8 @@ class CohortReader:
         if len(entries) == 1:
             return entries
         names = {entry.name for entry in entries}
-        by_transcript = self.known is not None and is_transcript(self.known.genes[0])
+        ids = self.gene_map.columns[0] if self.gene_map else self.known.genes if self.known else []
+        by_transcript = any(map(is_transcript, ids[:2]))
         twins = [pair[::-1] if by_transcript else pair for pair in _TWINS]
         wanted = [
             entry
@@ -308,10 +313,3 @@ def _sample_names(files: list[_ReadFile]) -> list[str]:
         f"Two files are both named {quote(repeated)}, so their samples cannot be told apart. Name "
         f"each after its sample, or send their folders in a zip."
     )
-
-
-def _folder_of(names: list[str]) -> str:
-    """The folder that holds all these files, if one does."""
-    parents = PurePosixPath(names[0]).parents
-    common = (p for p in parents if all(name.startswith(f"{p}/") for name in names))
-    return str(next(common, "samples"))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from lgpsvm.spelling import class_key, clean_classes
 _ACCESSION = re.compile(
     r"(GSM|[SED]R[RXS]|SAM[NED]\w?)\d{4}|(TCGA|GTEX|TARGET|ACH|MB)[-._]\w", re.I
 )
+_FEWEST_NAMESAKES, _MOST_COMPARED, _GENES_COMPARED = 6, 60, 2000
 
 
 def is_accession(name: str) -> bool:
@@ -94,10 +95,11 @@ def join_cohorts(
     notes = _notes_of(parts)
     values, genes, descriptions = stack(parts, known, limits, notes)
     everywhere = np.ones(len(genes), bool)
-    for block in np.split(values, np.cumsum([len(part.samples) for part in parts.values()])[:-1]):
+    blocks = np.split(values, np.cumsum([len(part.samples) for part in parts.values()])[:-1])
+    for block in blocks:
         everywhere &= ~np.isnan(np.fmax.reduce(block, axis=0))
     sizes = quote_some([f"{name}: {len(part.samples):,}" for name, part in parts.items()], 8)
-    text = f"Cohorts joined, with their samples: {sizes}. Genes in all: {everywhere.sum():,}."
+    text = f"Cohorts joined, with their samples: {sizes}. Genes in every one: {everywhere.sum():,}."
     notes.append(Note(text, "joined"))
 
     samples, renamed = _apart({name: part.samples for name, part in parts.items()})
@@ -110,7 +112,9 @@ def join_cohorts(
         "samples": samples,
         "genes": genes,
         "labels": _labels(parts, notes),
-        "groups": None if _is_off(options.group_column) else _groups(parts, shared_ids, notes),
+        "groups": None
+        if _is_off(options.group_column)
+        else _groups(parts, blocks, shared_ids, notes),
         "batches": None if _is_off(options.batch_column) else _batches(parts, options, shared_ids),
         "fields": {
             heading: [cell for p in parts.values() for cell in _cells(p, p.fields.get(heading))]
@@ -145,13 +149,17 @@ def _labels(parts: dict[str, Dataset], notes: list[str]) -> list[str] | None:
     return clean_classes(cells, "Labels", notes)
 
 
-def _groups(parts: dict[str, Dataset], shared_ids: bool, notes: list[str]) -> list[str] | None:
+def _groups(
+    parts: dict[str, Dataset], blocks: list[Floats], shared_ids: bool, notes: list[str]
+) -> list[str] | None:
     """A patient can recur in another cohort, but P1 in two studies is usually two people."""
     patients = {
         name: part.groups or [patient_in_barcode(each) or each for each in part.samples]
         for name, part in parts.items()
     }
-    groups, split = _apart(patients, kept=lambda name: shared_ids or is_accession(name))
+    cohorts = zip(patients.values(), blocks, strict=True)
+    same = {name for pair in combinations(cohorts, 2) for name in _true_namesakes(*pair)}
+    groups, split = _apart(patients, lambda name: shared_ids or name in same or is_accession(name))
     if named := [g for g in split if any(g in (p.groups or ()) for p in parts.values())][:3]:
         text = (
             f"Patient ids such as {quote_some(named)} are taken for different people in each "
@@ -163,6 +171,25 @@ def _groups(parts: dict[str, Dataset], shared_ids: bool, notes: list[str]) -> li
         text = f"Patients who recur in another cohort stay in one fold: {recurring:,}."
         notes.append(Note(text, "groups"))
     return groups if recurring or any(part.groups for part in parts.values()) else None
+
+
+def _true_namesakes(*cohorts: tuple[list[str], Floats]) -> list[str]:
+    """The ids that two cohorts share, if the profiles show that they name the same people.
+
+    They do if most are more like their namesake than like anyone else, as counts and TPM are.
+    """
+    (first, one), (second, other) = cohorts
+    shared = sorted(set(first).intersection(second))
+    if len(shared) < _FEWEST_NAMESAKES:
+        return []
+    rows = [[ids.index(name) for name in shared[:_MOST_COMPARED]] for ids in (first, second)]
+    both = np.stack([one[rows[0]], other[rows[1]]])
+    both = both[:, :, ~np.isnan(both).any(axis=(0, 1))]
+    ranks = both[:, :, :: both.shape[2] // _GENES_COMPARED + 1].argsort().argsort().astype(float)
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    likeness = ranks[0] @ ranks[1].T / (np.linalg.norm(ranks[1], axis=1) + 1)
+    found = np.count_nonzero(likeness.argmax(axis=1) == np.arange(len(likeness)))
+    return shared if found > max(len(likeness) / 2, _FEWEST_NAMESAKES - 1) else []
 
 
 def _batches(parts: dict[str, Dataset], options: ReadOptions, shared_ids: bool) -> list[str]:

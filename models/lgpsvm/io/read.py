@@ -13,6 +13,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
+
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, quote_some
 from lgpsvm.genes.matching import index_for
@@ -60,7 +62,7 @@ def read_dataset(
             list of them. Files of one sample each make a cohort. Several matrices are several
             cohorts, which are joined over their genes, each as a batch.
         labels: A file or data frame of sample ids and classes, or a list of them. A pandas series,
-            a mapping from sample to class or an array in the samples' order also serves.
+            a mapping from sample to class or a list of classes in the samples' order also serves.
         gene_map: A file, data frame or mapping that translates the data's ids into genes.
         known_genes: A model's genes. They settle the orientation and the column of ids, and the
             notes then count what matched.
@@ -154,7 +156,7 @@ class _Reading:
         sources = _listed(data)
         if not sources:
             raise DataError("There is no data. Name a file, a folder or a data frame.")
-        sheets = [] if labelled is False else _listed(labels)
+        sheets = [] if labelled is False else [labels] if _are_classes(labels) else _listed(labels)
         files = [each for sheet in sheets for each in self._label_files(sheet, sources[0])]
         reader = MatrixReader(
             self.options,
@@ -308,6 +310,13 @@ class _Reading:
 
 def _listed(given: Any) -> list[Any]:
     return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _are_classes(labels: Any) -> bool:
+    """Whether a list holds each sample's class. Classes repeat, and are not files."""
+    if not isinstance(labels, list | tuple) or not all(c is None or np.isscalar(c) for c in labels):
+        return False
+    return len(set(labels)) < len(labels) and not os.path.exists(str(labels[0]))  # noqa: PTH110
 
 
 def _is_file(thing: Any) -> bool:

@@ -74,7 +74,7 @@ def inspect_records(
     dataset = dataset_from_records(genes, samples, **how, labelled=None)
     return inspection_of(
         dataset,
-        format="json",
+        format="JSON",
         orientation="samples_in_rows",
         label_column="label" if dataset.labels else None,
         label_candidates=["label"] if dataset.labels else [],

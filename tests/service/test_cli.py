@@ -70,11 +70,12 @@ def test_data_can_come_through_a_pipe(run, monkeypatch):
     expected = run("inspect new.csv").out
     content = cohort(6, seed=1).csv()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-    assert run("inspect -").out == expected
+    assert run("inspect -").out == expected.replace("new.csv", "-")
     reading, writing = os.pipe()
     os.write(writing, content)
     os.close(writing)
-    assert run(f"inspect /dev/fd/{reading}").out == expected
+    pipe = f"/dev/fd/{reading}"
+    assert run(f"inspect {pipe}").out == expected.replace("new.csv", pipe)
     os.close(reading)
 
 

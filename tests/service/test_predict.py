@@ -137,7 +137,10 @@ def test_inspect_counts_unlabelled_samples_in_json_as_in_a_file(http):
     data.labels[0] = ""
     from_file = http.post("/inspect", files=data.files()).json()
     assert (from_file["samples"], from_file["unlabelled"]) == (5, 1)
-    assert http.post("/inspect", json=data.json()).json() == from_file | {"format": "JSON"}
+    assert http.post("/inspect", json=data.json()).json() == from_file | {
+        "format": "JSON",
+        "cohorts": [],
+    }
 
 
 def test_labels_can_be_booleans(http):

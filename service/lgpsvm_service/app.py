@@ -19,25 +19,7 @@ from lgpsvm_service.routes import (
 )
 
 
-class _PredictShortcut:
-    """Calls /predict directly. Routing and dependencies would take a tenth of a single call."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-        [self._route] = [
-            r for r in call_routes.router.routes if getattr(r, "path", "") == "/predict"
-        ]
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path") == "/predict" and scope.get("method") == "POST":
-            scope["route"] = self._route
-            answer = await call_routes.predict(Request(scope, receive))
-            await answer(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
-
-
-def create_app(backend: Backend) -> FastAPI:
+def create_app(backend: Backend) -> ASGIApp:
     app = FastAPI(
         title="lgpsvm",
         version=__version__,
@@ -61,8 +43,27 @@ def create_app(backend: Backend) -> FastAPI:
     ):
         app.include_router(routes.router)
     pages.mount_assets(app)
-    app.add_middleware(_PredictShortcut)
-    app.add_middleware(Gate, settings=backend.settings, monitor=backend.monitor)  # The outer one.
+    app.add_middleware(Gate, settings=backend.settings, monitor=backend.monitor)
     replace_default_handlers(app)
     complete_document(app)
-    return app
+    return _with_predict_shortcut(app, backend)
+
+
+def _with_predict_shortcut(app: FastAPI, backend: Backend) -> ASGIApp:
+    """/predict passes the gate alone. FastAPI's layers would show in a single call's time."""
+    [route] = [r for r in call_routes.router.routes if getattr(r, "path", "") == "/predict"]
+
+    async def predict(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = await call_routes.predict(Request(scope, receive))
+        await answer(scope, receive, send)
+
+    gated = Gate(predict, backend.settings, backend.monitor)
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") == "/predict" and scope.get("method") == "POST":
+            scope["app"], scope["route"] = app, route
+            await gated(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return dispatch

@@ -185,9 +185,9 @@ def calls(model, withheld=()):
             }
             for k, (gene, middle) in enumerate(zip(model.genes, centres, strict=False))
         ]
-        meaning = "How far the sample lies from the nearest class, against held-out samples."
+        meaning = "How far the sample lies from the nearest class, against held-out samples. " * 2
         check = {"meaning": meaning, "value": 1.25, "low": None, "high": 2.5, "passed": True}
-        checks = [check | {"name": name} for name in ("coverage", "zeros", "shape", "novelty")]
+        checks = [check | {"name": name} for name in ("sent", "zeros", "shape", "odds", "novelty")]
         if row in withheld:
             checks[-1] |= {"value": 3.75, "passed": False}
         chances = held_out.probabilities
@@ -200,7 +200,7 @@ def calls(model, withheld=()):
                 gene_coverage=1,
                 novelty=1.25,
                 novelty_percentile=62,
-                reasons=["It is unlike any training class."] if row in withheld else [],
+                reasons=["It is unlike any training class. " * 13] if row in withheld else [],
                 explanation={
                     "runner_up": sorted(chances, key=chances.get)[-2],
                     "genes_for": genes[:10],

@@ -54,7 +54,7 @@ def test_the_calls_of_a_model_that_guesses_carry_a_warning_on_every_page():
 def test_a_call_that_stands_despite_a_failed_check_says_so():
     standing = changed(CALLS[1], label=CALLS[1].top_class, reasons=[])
     page = render_calls(MODEL, [standing, CALLS[0]])
-    assert "A check failed, but" in words(page, "sample-1")
+    assert "A check failed, so" in words(page, "sample-1")
     assert "A check failed" not in words(page, "sample-2")
 
 

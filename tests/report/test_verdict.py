@@ -90,7 +90,7 @@ def test_a_linear_model_is_not_compared_with_itself():
         (with_result(SOUND, batches=made_up.batches(SOUND)), "may still lean on batch"),
         (
             with_result(SOUND, batches=made_up.batches(SOUND, confounded_classes=["type 1"])),
-            "No batch links 'type 1'",
+            "For 'type 1', no batch",
         ),
         (
             with_result(

@@ -59,7 +59,8 @@ def test_it_opens_offline_with_the_apis_figures(page, server, tmp_path):
     counts = [list(map(int, row[1:])) for row in table_rows(page, "#confusion")]
     assert counts == result["confusion_matrix"]["counts"]
 
-    for title, route in [("Held-out predictions", "predictions"), ("Driving genes", "genes")]:
+    files = {"Held-out predictions": "predictions", "Driving genes": "genes", "weight": "weights"}
+    for title, route in files.items():
         served = server.http.get(f"/models/{job['model_id']}/{route}.csv").content
         assert downloaded(page.get_by_role("link", name=title)) == served
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")

@@ -38,6 +38,7 @@ def _templates() -> Environment:
         thousands=wording.thousands,
         counted=wording.count,
         shortened=wording.shortened,
+        model_title=wording.model_title,
         files=wording.files,
     )
     return environment

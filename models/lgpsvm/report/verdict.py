@@ -157,8 +157,8 @@ def _batch_cautions(result: TrainingResult) -> Iterator[Caution]:
     if result.batches.confounded_classes:
         yield Caution(
             "Classes that coincide with batch.",
-            f"No batch links {quote_some(result.batches.confounded_classes)} to the other "
-            "classes, so these data cannot tell whether biology or batch sets them apart.",
+            f"For {quote_some(result.batches.confounded_classes)}, no batch allows a comparison "
+            "with the rest, so these data cannot tell whether biology or batch sets them apart.",
         )
     elif result.batches.adjusted:
         yield Caution(

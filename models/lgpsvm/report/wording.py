@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from lgpsvm.card import ModelCard
 from lgpsvm.results.record import Estimate
 
 
@@ -57,6 +58,15 @@ def shortened(name: str, most: int) -> str:
 def files(source: Mapping[str, str], role: str) -> list[str]:
     """The names of the files that served as `role`, such as data or labels."""
     return source[role].split("\n") if source.get(role) else []
+
+
+def model_title(model: ModelCard) -> str:
+    """Its name or, failing that, the files that it was made from."""
+    verb, made = ("adapted", model.adaptation) if model.adaptation else ("trained", model)
+    data = files(made.source, "data")
+    if model.options.name or not data:
+        return model.options.name or "Unnamed model"
+    return f"Model {verb} on {data[0]}{f' and {len(data) - 1} more' if data[1:] else ''}"
 
 
 def _with_minus(number: str) -> str:

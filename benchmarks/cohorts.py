@@ -57,3 +57,17 @@ def header(*names: str) -> None:
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def simulated(n_samples: int, n_genes: int, n_classes: int = 5) -> lgpsvm.Dataset:
+    """Log values with ten shared factors. Each class shifts some 200 genes a little."""
+    rng, classes = np.random.default_rng(0), np.arange(n_samples) % n_classes
+    shape = (n_classes, n_genes)
+    means = rng.normal(7, 2, n_genes) + rng.normal(0, 0.3, shape) * (
+        rng.random(shape) < 200 / n_genes
+    )
+    values = rng.normal(size=(n_samples, n_genes))
+    values += rng.normal(size=(n_samples, 10)) @ rng.normal(0, 0.15, (10, n_genes))
+    values += means[classes]
+    samples, genes = [f"s{row}" for row in range(n_samples)], [f"G{g}" for g in range(n_genes)]
+    return lgpsvm.Dataset(values, samples, genes, [f"class {c}" for c in classes])

@@ -1,53 +1,115 @@
-"""A default job over HTTP, nested validation included, beside one GridSearchCV.
+"""A default job beside an expert's own script, both from arrays in memory on the same cores.
 
-The peer starts from arrays in memory and has the same cores, with its workers already running. It
-caches the scaler and PCA on the cohorts where a short trial shows that this is faster.
+The script centres the genes, computes one single-precision Gram matrix, and runs a nested 5 x 5
+search of a precomputed SVC over four values of C, then the final fit. It has no gene weights,
+probabilities, intervals, baselines or checks. It is timed as scikit-learn's GridSearchCV and as a
+bare loop, each on one thread and on all, and the fastest counts.
 """
 
-import tempfile
+import os
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn import config_context
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
+import lgpsvm
 from benchmarks import cohorts
-from benchmarks.serving_tools import print_header, print_row, seconds, time_job, warm_service
+from benchmarks.peers import log
 
-COSTS, GAMMAS = 2.0 ** np.arange(-5, 16, 2), 2.0 ** np.arange(-15, 4, 2)
-
-
-def grid_search(values, classes, cached, gammas=GAMMAS):
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        steps = make_pipeline(MinMaxScaler(), PCA(0.95), SVC(), memory=folder if cached else None)
-        grid = {"svc__C": COSTS, "svc__gamma": gammas}
-        GridSearchCV(steps, grid, cv=5, n_jobs=-1).fit(values, classes)
+COSTS = [0.1, 1, 10, 100]
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 
-def time_peer(name):
-    search = partial(grid_search, *cohorts.load(name))
-    cached = min((False, True), key=lambda cached: seconds(partial(search, cached, GAMMAS[:1])))
-    return seconds(partial(search, cached)), cached
+def machine(cost=1.0):
+    return SVC(kernel="precomputed", C=cost, class_weight="balanced")
+
+
+def by_grid_search(gram, classes):
+    return GridSearchCV(machine(), {"C": COSTS}, scoring="balanced_accuracy", cv=FOLDS).fit(
+        gram, classes
+    )
+
+
+def by_loop(gram, classes):
+    scores, weights = np.zeros(len(COSTS)), 1 / np.bincount(classes)[classes]
+    for train, test in FOLDS.split(classes, classes):
+        own, others = (
+            gram[np.ix_(train, train)].astype(float),
+            gram[np.ix_(test, train)].astype(float),
+        )
+        for place, cost in enumerate(COSTS):
+            right = machine(cost).fit(own, classes[train]).predict(others) == classes[test]
+            scores[place] += weights[test] @ right
+    return machine(COSTS[scores.argmax()]).fit(gram, classes)
+
+
+def script(values, classes, search, threads):
+    centred = values.astype(np.float32)
+    centred -= centred.mean(axis=0)
+    gram = centred @ centred.T
+    gram /= gram.diagonal().mean()
+
+    def fold(split):
+        train, test = split
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            fitted = search(gram[np.ix_(train, train)], classes[train])
+            return fitted.predict(gram[np.ix_(test, train)]) if len(test) else fitted
+
+    everything = np.arange(len(classes)), np.arange(0)
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(fold, [everything, *FOLDS.split(classes, classes)]))
+
+
+def seconds(work, repeats):
+    """The quickest of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def compare(name, dataset, logged, repeats):
+    """Prints a row, and returns our speed-up over each form of the script."""
+    classes = np.unique(dataset.labels, return_inverse=True)[1]
+    ours = seconds(partial(lgpsvm.train, dataset), repeats)
+    theirs = [
+        min(
+            seconds(partial(script, logged, classes, search, n), repeats)
+            for n in (1, os.cpu_count())
+        )
+        for search in (by_grid_search, by_loop)
+    ]
+    shape = "{:,} x {:,}".format(*dataset.values.shape)
+    cohorts.row(name, shape, *(f"{each:.3f}" for each in (ours, *theirs)))
+    return np.array(theirs) / ours
 
 
 def main():
     cohorts.parser(__doc__).parse_args()
-    names = cohorts.panel()
-    with warm_service() as server:
-        ours = [median(time_job(server, cohorts.path(name)) for _ in range(3)) for name in names]
-    grid_search(*cohorts.load(names[0]), False, GAMMAS[:1])
-    print_header("Cohort", "Default job (s)", "GridSearchCV (s)", "Speed-up")
+    warnings.simplefilter("ignore")  # classes of under five samples
+    scales = {row["name"]: row["value_scale"] for row in cohorts.index()}
+    lgpsvm.train(lgpsvm.read_dataset(lgpsvm.example_path()))
+    cohorts.header("Cohort", "Shape", "lgpsvm (s)", "GridSearchCV (s)", "Bare loop (s)")
     ratios = []
-    for name, own in zip(names, ours, strict=True):
-        theirs, cached = time_peer(name)
-        ratios.append(theirs / own)
-        print_row(name, f"{own:.2f}", f"{theirs:.1f}{', cached' * cached}", f"{ratios[-1]:.1f}x")
-    print(f"\nGeometric mean {geometric_mean(ratios):.1f}x, least {min(ratios):.1f}x")
+    for name in cohorts.panel():
+        dataset = cohorts.read(name)
+        ratios.append(compare(name, dataset, log(dataset.values, scales[name]), repeats=3))
+    large = cohorts.simulated(2000, 20_000, 5)
+    at_scale = compare("Simulated", large, large.values, repeats=1)
+    cohorts.header("Speed-up", "GridSearchCV", "Bare loop")
+    cohorts.row(
+        "Panel, geometric mean", *(f"{geometric_mean(x):.2f}" for x in np.transpose(ratios))
+    )
+    cohorts.row("Panel, least", *(f"{x:.2f}" for x in np.min(ratios, axis=0)))
+    cohorts.row("2,000 x 20,000", *(f"{x:.2f}" for x in at_scale))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,16 @@ import lgpsvm
 from benchmarks import cohorts
 from benchmarks.peers import log
 
-MANY_CLASSES = ["srbct_khan", "mll_armstrong", "carcinomas_su", "lung_bhattacharjee_1543", "stjude_yeoh_2526", "tumors14_ramaswamy", "brain5_pomeroy", "tcga_crc_cms_counts"]
+MANY_CLASSES = [
+    "srbct_khan",
+    "mll_armstrong",
+    "carcinomas_su",
+    "lung_bhattacharjee_1543",
+    "stjude_yeoh_2526",
+    "tumors14_ramaswamy",
+    "brain5_pomeroy",
+    "tcga_crc_cms_counts",
+]
 TISSUES = {
     "blood": ["aml_all_golub", "stjude_yeoh_2526", "stjude_yeoh_985", "mll_armstrong"],
     "lymph node": ["dlbcl_shipp"],
@@ -26,7 +35,16 @@ TISSUES = {
     "soft tissue": ["sarcoma_nakayama"],
     "breast": ["pair_er_vdx", "pair_er_expo"],
 }
-DAMAGED = ["aml_all_golub", "srbct_khan", "stjude_yeoh_2526", "prostate_singh", "tcga_crc_cms_counts", "pair_er_vdx", "lung_bhattacharjee_1543", "sarcoma_nakayama"]
+DAMAGED = [
+    "aml_all_golub",
+    "srbct_khan",
+    "stjude_yeoh_2526",
+    "prostate_singh",
+    "tcga_crc_cms_counts",
+    "pair_er_vdx",
+    "lung_bhattacharjee_1543",
+    "sarcoma_nakayama",
+]
 SIZES = (5, 20, 50, 200, None)
 
 
@@ -157,7 +175,7 @@ def two_labs():
 
 
 def odd_training_sample():
-    """The change in balanced accuracy on new samples, with the first, middle or last row spoiled."""
+    """The change in balanced accuracy on new samples, with a first, middle or last row spoiled."""
     rng, found = np.random.default_rng(0), defaultdict(list)
     spoilers = {"Unlogged": np.exp2, "Zeroed": np.zeros_like, "Shuffled": rng.permutation}
     for name in ("srbct_khan", "aml_all_golub", "pair_er_vdx", "lung_bhattacharjee_1543"):

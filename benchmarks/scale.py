@@ -5,7 +5,6 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from benchmarks import cohorts
@@ -15,16 +14,11 @@ SIZES = [(200, 20_000), (2_000, 20_000), (2_000, 60_000), (12_000, 500)]
 
 
 def write_cohort(path, n_samples, n_genes):
-    """Log values with ten shared factors. Each class shifts some 200 genes a little."""
-    rng = np.random.default_rng(0)
-    shifts = rng.normal(0, 0.3, (5, n_genes)) * (rng.random((5, n_genes)) < 200 / n_genes)
-    means, factors = rng.normal(7, 2, n_genes) + shifts, rng.normal(0, 0.15, (10, n_genes))
-    line = "s%d,%s" + ",%.3f" * n_genes + "\n"
+    data, line = cohorts.simulated(n_samples, n_genes), "%s,%s" + ",%.3f" * n_genes + "\n"
     with path.open("w") as file:
-        print("sample,label", *(f"G{gene}" for gene in range(n_genes)), sep=",", file=file)
-        for row in range(n_samples):
-            values = means[row % 5] + rng.normal(size=10) @ factors + rng.normal(size=n_genes)
-            file.write(line % (row, "ABCDE"[row % 5], *values.tolist()))
+        print("sample,label", *data.genes, sep=",", file=file)
+        for sample, label, values in zip(data.samples, data.labels, data.values, strict=True):
+            file.write(line % (sample, label, *values.tolist()))
 
 
 def watch_memory(server, done, peaks):

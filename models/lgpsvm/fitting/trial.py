@@ -8,7 +8,9 @@ from lgpsvm.fitting.splits import thinned
 from lgpsvm.preprocess.normalise import Kind, is_unlogged
 
 _ROWS = 300
-_GENES_FOR_RANKS = 100  # with fewer, ranks are too coarse to be the first choice
+# With fewer genes, ranks are too coarse to be the first choice. Raw values have a good alternative
+# in their logs, which play down the noise in weakly expressed genes just as rank scores do.
+_GENES_FOR_RANKS, _GENES_FOR_RAW_RANKS = 15, 100
 _TOO_FAR = 3.0  # times the median square distance between two samples
 _MOST_ODD = 1 / 3  # of a class. More than that are what the class is like.
 _CLEAR_GAIN = 0.08
@@ -33,11 +35,13 @@ def kinds(cohort: Cohort, rows: Ints) -> list[Kind]:
     present = [np.isnan(values[part]).all(axis=0) for part in parts] if len(parts) > 1 else []
     if len(scales) > 1 or any((each != present[0]).mean() > 0.02 for each in present):
         return ["ranks"]  # nothing else puts different platforms on one scale
-    unlogged = scales.pop()
-    if cohort.values.shape[1] >= _GENES_FOR_RANKS:
-        return ["ranks", "depth_log" if unlogged else "none"]
-    both: list[Kind] = ["depth_log", "log"] if unlogged else ["centred", "none"]
-    return both if cohort.values.shape[1] > 2 else both[1:]
+    genes = cohort.values.shape[1]
+    if scales.pop():
+        found: list[Kind] = ["ranks"] if genes >= _GENES_FOR_RAW_RANKS else []
+        found = [*found, "depth_log", "log"][:2]
+    else:
+        found = ["ranks" if genes >= _GENES_FOR_RANKS else "centred", "none"]
+    return found if genes > 2 else found[1:]
 
 
 def odd_rows(cohort: Cohort, rows: Ints, tried: list[Kind]) -> dict[int, str]:

@@ -51,7 +51,7 @@ class Discriminant(NamedTuple):
     """For each pair: the weighted sums' difference at the midpoint, and from there to a mean."""
     noise: Floats
     sensitivity: Floats
-    """For each pair: a margin's variance in training, and for each unit of variance in the genes."""
+    """For each pair: a margin's variance in training, and for each unit of the genes' own."""
     variance: float
     """A training sample's, about `middle`."""
 

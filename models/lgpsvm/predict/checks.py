@@ -55,8 +55,8 @@ class Verdicts:
             ]
         if seen["may_be_reversed"]:
             return [
-                f"{self._why_reversed(row, seen)}. Check that high values mean high expression (for "
-                f"qPCR cycles, set measure=ct). If they come from another lab or scale, {remedy}."
+                f"{self._why_reversed(row, seen)}. Check that high values mean high expression "
+                f"(for qPCR cycles, set measure=ct). For another lab or scale, {remedy}."
             ]
         return [
             f"The sample is unlike the training samples: {self._how_unlike(seen)}. It may be a "
@@ -129,13 +129,14 @@ class Verdicts:
         levels = self.classifier.familiarity.levels
         if levels is None:
             return (
-                f"The values seem to run the other way: their correlation with the usual profile is "
-                f"{seen['direction']:.2f}, and above 0 is expected"
+                f"The values seem to run the other way: their correlation with the usual profile "
+                f"is {seen['direction']:.2f}, and above 0 is expected"
             )
+        level = mean_values(self.values[[row]])[0]
         return (
-            f"The values are on another scale: their mean is {mean_values(self.values[[row]])[0]:.3g}"
-            f", where {levels[0]:.3g} to {levels[1]:.3g} is expected, and these genes have no usual "
-            f"profile that would show which way they run"
+            f"The values are on another scale: their mean is {level:.3g}, where {levels[0]:.3g} to "
+            f"{levels[1]:.3g} is expected, and these genes have no usual profile that would show "
+            f"which way they run"
         )
 
     def _how_unlike(self, seen: dict[str, float]) -> str:

@@ -25,7 +25,7 @@ class Residuals(NamedTuple):
     excess: Floats
     """The log of the mean fourth power of upward differences: genes that the class leaves off."""
     direction: Floats
-    """Its correlation with the mean of all classes, which is negative if its values are reversed."""
+    """Its correlation with the mean of all classes: negative if its values are reversed."""
 
 
 def gene_variances(within: Floats) -> Floats:

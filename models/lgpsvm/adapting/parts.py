@@ -96,10 +96,7 @@ def adapted_parts(
     with single_threaded_blas():
         lab = Lab.of(dataset, card.classes, classifier.centroids.weights > 0)
         parent, everyone = Parent.of(classifier.centroids, lab.genes), np.arange(len(lab.rows))
-        before = classifier.classify(dataset.values[lab.rows])
-        refusals.check_direction(parent, lab.filled(everyone), lab.classes)
-        if before.withheld.mean() > 0.5:  # Otherwise the model knows these samples as they are.
-            refusals.check_tissue(parent, lab.filled(everyone))
+        refusals.check_profiles(parent, lab.filled(everyone), lab.classes)
 
         centroids, mix = lab.move(parent, everyone)
         rng = np.random.default_rng(options.seed)
@@ -109,7 +106,11 @@ def adapted_parts(
         shares = _influence(centroids, stats.contrasts)
         adapted = Classifier(None, None, centroids, _familiarity(lab, folds), shares)
         tests = (lab.classes >= 0) & ~seen[lab.rows]
-        estimates = _estimates(lab, card.classes, adapted, folds, tests, before.classes)
+        estimates: dict[str, Any] = {"folds": 0}
+        sizes = groups_per_class(lab.classes[tests], lab.cohort.groups[tests], len(mix))
+        if sizes.min() >= refusals.LEAST_OF_A_CLASS:
+            unadapted = classifier.classify(dataset.values[lab.rows]).classes
+            estimates = _estimates(lab, card.classes, adapted, folds, tests, unadapted)
 
     genes, labelled = lab.dataset.genes, lab.classes >= 0
     return {
@@ -195,14 +196,10 @@ def _estimates(
     unadapted: Ints,
 ) -> dict[str, Any]:
     """The labelled samples, each called by an adaptation that saw nothing of it."""
-    cohort, rows = lab.cohort, np.flatnonzero(tests)
-    sizes = groups_per_class(lab.classes[rows], cohort.groups[rows], len(names))
-    if sizes.min() < refusals.LEAST_OF_A_CLASS:
-        return {"folds": 0}
-    tested = []
+    rows, tested = np.flatnonzero(tests), []
     for test, centroids in folds:
         if len(own := test[tests[test]]):
-            calls = replace(adapted, centroids=centroids).classify(cohort.values[own])
+            calls = replace(adapted, centroids=centroids).classify(lab.cohort.values[own])
             baselines = {"unadapted": unadapted[own]}
             tested.append(OuterFold(np.searchsorted(rows, own), calls, baselines, lab.genes, {}))
     dataset = lab.dataset.take(rows)

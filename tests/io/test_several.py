@@ -133,6 +133,15 @@ def test_a_damaged_sample_is_never_skipped(broken):
     assert "run/b1/quant.sf" in refusal(zipped(salmon_run() | {"run/b1/quant.sf": broken}))
 
 
+def test_paths_of_one_name_are_known_by_their_folders(tmp_path):
+    paths = sorted(in_folder(salmon_run(), tmp_path).rglob("quant.sf"))
+    dataset = read_dataset(paths)
+    assert (dataset.samples, dataset.source["data"][:12]) == (SAMPLES, "a1/quant.sf\n")
+    paths[2].write_text("")
+    with pytest.raises(DataError, match=r"^'b1/quant\.sf': "):
+        read_dataset(paths)
+
+
 def test_members_are_never_written_to_their_own_paths(tmp_path, monkeypatch):
     (tmp_path / "here").mkdir()
     monkeypatch.chdir(tmp_path / "here")
@@ -289,6 +298,16 @@ def test_a_class_too_small_to_validate_is_flagged_with_its_remedies():
     with pytest.raises(DataError, match=r"rename_classes.*drop_classes"):
         lgpsvm.train(read(STAGES))
     assert inspect_dataset(source(STAGES), rename_classes={"stage>=3": "d"}).small_classes == []
+
+
+def test_inspection_for_a_model_keeps_unlabelled_samples_and_small_classes():
+    found = inspect_dataset(source(STAGES + "s9,,1,2\n"), known_genes=["TP53", "MYC"])
+    assert (found.samples, found.unlabelled, found.small_classes, found.notes[1:]) == (
+        10,
+        1,
+        [],
+        [],
+    )
 
 
 def test_inspection_lists_cohorts_batches_and_patients():

@@ -18,6 +18,7 @@ from lgpsvm.genes.respelling import (
     bare_id,
     gene_key,
     id_parts,
+    is_stable_id,
     is_transcript,
     r_key,
     symbols_behind_date,
@@ -116,8 +117,12 @@ class GeneIndex:
         exact = [len(self.places.keys() & names) for names in lists]
         if 2 * max(exact, default=0) >= len(self.genes):
             return exact
-        # Samples often have names that are some gene's alias.
-        return [len(m.columns) - m.ways[human.KINDS[human.ALIAS]] for m in map(self._find, lists)]
+        # A few sample names are not worth loading the table for, and some are a gene's alias.
+        long_or_ids = [
+            2 * len(n) >= len(self.genes) or any(map(is_stable_id, n[:20])) for n in lists
+        ]
+        matches = (self._find(n, translate=w) for n, w in zip(lists, long_or_ids, strict=True))
+        return [len(each.columns) - each.ways[human.KINDS[human.ALIAS]] for each in matches]
 
     def find(self, names: list[str]) -> Match:
         """Remembers its last answer, since one lab sends the same list time after time."""

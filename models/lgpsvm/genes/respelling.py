@@ -104,6 +104,11 @@ def id_parts(name: str) -> list[str]:
     return [name]
 
 
+def is_stable_id(name: str) -> bool:
+    """Whether this could be an Ensembl or an Entrez gene id."""
+    return re.fullmatch(_STABLE_ID, name) is not None
+
+
 def is_transcript(name: str) -> bool:
     return _TRANSCRIPT.fullmatch(name) is not None
 

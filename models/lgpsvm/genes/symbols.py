@@ -4,18 +4,18 @@ import re
 
 from lgpsvm.dataset import Dataset
 from lgpsvm.genes import human
+from lgpsvm.genes.respelling import is_stable_id
 
 SYMBOL_HEADING = re.compile(
     r".*symbols?|(external|associated)?.?gene.?(short.?)?name|hugo|hgnc", re.I
 )
-_STABLE_ID = re.compile(r"ENSG\d+[.\d]*|\d+")
 _SAMPLED = 200
 
 
 def gene_symbols(dataset: Dataset) -> dict[str, str]:
     """By gene id, the symbol that the file, a gene map or the human table adds to it."""
     symbols: dict[str, str] = {}
-    if any(map(_STABLE_ID.fullmatch, dataset.genes)):
+    if any(map(is_stable_id, dataset.genes)):
         for gene, identity in zip(dataset.genes, human.identify(dataset.genes), strict=True):
             if identity and identity[0] in (human.ENSEMBL, human.ENTREZ):
                 symbols[gene] = identity[1]

@@ -14,6 +14,7 @@ import tarfile
 import threading
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -66,8 +67,7 @@ class Entry:
 def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> list[Entry]:
     """Each file, or each one in it, by name. They can be opened until `stack` closes."""
     entries, budget = [], _Budget(limits)
-    for place, source in enumerate(sources):
-        name = name_of(source, "data")
+    for place, (source, name) in enumerate(zip(sources, names_of(sources, "data"), strict=True)):
         with errors_about(name):
             if isinstance(source, str | os.PathLike) and Path(source).is_dir():
                 members: list[_Member] | None = _in_folder(Path(source), budget)
@@ -76,13 +76,25 @@ def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> lis
             if members == []:
                 raise DataError("There are no files in it.")
         if members is None:
-            entries.append(Entry(name, partial(_as_given, source), place, name))
+            entries.append(Entry(name, partial(_as_given, name, source), place, name))
         else:
             entries += [
                 Entry(*each, place, name, True)
                 for each in sorted(members, key=lambda each: each[0])
             ]
     return entries
+
+
+def names_of(sources: Sequence[File], default: str) -> list[str]:
+    """The files' names. Paths with one name, like S1/quant.sf and S2/quant.sf, keep a folder."""
+    names = [name_of(source, default) for source in sources]
+    times = Counter(names)
+    return [
+        f"{name_of(Path(source).absolute().parent, '')}/{name}"
+        if times[name] > 1 and isinstance(source, str | os.PathLike)
+        else name
+        for source, name in zip(sources, names, strict=True)
+    ]
 
 
 def unpacked(file: IO[bytes]) -> IO[bytes]:
@@ -141,8 +153,9 @@ class _ShortReads:
         return getattr(self._file, name)
 
 
-def _as_given(file: File) -> AbstractContextManager[File]:
-    return nullcontext(file)
+def _as_given(name: str, file: File) -> AbstractContextManager[File]:
+    is_renamed = isinstance(file, str | os.PathLike) and name != name_of(file, "")
+    return _on_disk(name, file) if is_renamed else nullcontext(file)
 
 
 def _in_folder(folder: Path, budget: _Budget) -> list[_Member]:
@@ -168,7 +181,7 @@ def _in_folder(folder: Path, budget: _Budget) -> list[_Member]:
 
 
 @contextmanager
-def _on_disk(name: str, path: Path) -> Iterator[File]:
+def _on_disk(name: str, path: File) -> Iterator[File]:
     with ExitStack() as stack:
         with errors_about(name):
             file = stack.enter_context(opened(path))

@@ -42,20 +42,22 @@ class Inspection(DatasetSummary):
     cohorts: list[CohortSummary] = Field(
         [], description="Each as read, before classes are changed."
     )
-    unlabelled: int = Field(description="Samples left out, which `samples` does not count.")
+    unlabelled: int = Field(
+        description="Samples without a label. Unless a model is named, `samples` leaves them out."
+    )
     first_samples: list[str]
     first_genes: list[str]
 
 
-def inspection_of(whole: Dataset, **found: Any) -> Inspection:
+def inspection_of(whole: Dataset, *, for_model: bool, **found: Any) -> Inspection:
     """`found` holds the fields of `Inspection` that only the files can tell."""
-    dataset = whole.labelled()
+    dataset = whole if for_model else whole.labelled()
     labels = dataset.labels or [""] * len(dataset.samples)
     patients = Counter(
         label for label, _ in {*zip(labels, dataset.groups or dataset.samples, strict=True)}
     )
     small = sorted(label for label, count in patients.items() if label and count < SMALLEST_CLASS)
-    if small:
+    if small := [] if for_model else small:
         text = f"Too few samples to validate in class {quote_some(small)}. {SMALL_CLASS_ADVICE}"
         dataset = dataset.changed(notes=[*dataset.notes, Note(text, "small_classes")])
     batches: dict[str, Counter[str]] = defaultdict(Counter)
@@ -68,7 +70,7 @@ def inspection_of(whole: Dataset, **found: Any) -> Inspection:
         patients=len(set(dataset.groups)) if dataset.groups else None,
         batches={batch: dict(counts) for batch, counts in batches.items()},
         small_classes=small,
-        unlabelled=len(whole.samples) - len(dataset.samples),
+        unlabelled=len(whole.samples) - len(dataset.samples) + (dataset.labels or []).count(""),
         first_samples=dataset.samples[:5],
         first_genes=dataset.genes[:5],
     )

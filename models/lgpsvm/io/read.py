@@ -18,7 +18,7 @@ import numpy as np
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, quote_some
 from lgpsvm.genes.matching import index_for
-from lgpsvm.io.archives import list_files
+from lgpsvm.io.archives import list_files, names_of
 from lgpsvm.io.cohorts import CohortReader, ReadCohort
 from lgpsvm.io.gene_map import read_gene_map
 from lgpsvm.io.inspection import CohortSummary, Inspection, inspection_of
@@ -30,7 +30,7 @@ from lgpsvm.io.memory import is_table, labels_table, table_of
 from lgpsvm.io.reader import MatrixReader
 from lgpsvm.io.relabel import relabelled
 from lgpsvm.io.request import Request
-from lgpsvm.io.source import File, Source, errors_about, name_of
+from lgpsvm.io.source import Source, errors_about
 from lgpsvm.io.table import SampleFields
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
 from lgpsvm.notes import Note
@@ -94,6 +94,8 @@ def inspect_dataset(
 ) -> Inspection:
     """Reads as for training, except that absent or ambiguous labels are no error.
 
+    With `known_genes` the data is for a model that exists, so unlabelled samples are kept.
+
     Args:
         data, labels, gene_map, known_genes, preferred_measure, limits: As for `read_dataset`.
     """
@@ -118,6 +120,7 @@ def inspect_dataset(
         orientation=cohorts[0].orientation,
         measures=[*dict.fromkeys(name for each in reading.cohorts for name in each.measures)],
         cohorts=cohorts,
+        for_model=reading.known is not None,
     )
 
 
@@ -296,7 +299,7 @@ class _Reading:
         source = {}
         if all(map(_is_file, (each for own in given.values() for each in own))):
             for role, files in given.items():
-                names = [_as_named(file, role) for file in files]
+                names = [" ".join(name.splitlines()) for name in names_of(files, role)]
                 source[role] = "\n".join(
                     names if len(names) <= _MOST_NAMES_KEPT else _pattern(names)
                 )
@@ -322,10 +325,6 @@ def _are_classes(labels: Any) -> bool:
 def _is_file(thing: Any) -> bool:
     is_stream = hasattr(thing, "seek") and not is_table(thing) and not isinstance(thing, Mapping)
     return isinstance(thing, str | os.PathLike | Source) or is_stream
-
-
-def _as_named(file: File, role: str) -> str:
-    return " ".join(name_of(file, role).splitlines())
 
 
 def _pattern(names: list[str]) -> list[str]:

@@ -74,6 +74,7 @@ def inspect_records(
     dataset = dataset_from_records(genes, samples, **how, labelled=None)
     return inspection_of(
         dataset,
+        for_model=bool(how.get("known_genes")),
         format="JSON",
         orientation="samples_in_rows",
         label_column="label" if dataset.labels else None,

@@ -103,9 +103,11 @@ def faults(running: Deployment, generator: random.Random) -> dict[str, Callable[
         with _frozen(running.database):
             time.sleep(OUTAGE)
 
-    def drop_packets(port: int) -> None:
-        with network.dropping(port):
+    def drop_packets(server: servers.Process) -> None:
+        with network.dropping(server.port):
             time.sleep(OUTAGE)
+            if server is running.redis:  # The worker never hears that its connection has ended.
+                restart(server)
         # Only the log can show that this worker, and not just the other, is at work again.
         done = running.far.log().count("succeeded")
         servers.wait_until(lambda: running.far.log().count("succeeded") > done, "it to come back")
@@ -134,8 +136,8 @@ def faults(running: Deployment, generator: random.Random) -> dict[str, Callable[
         "Redis killed": lambda: restart(running.redis),
         "service killed": lambda: restart(running.replica),
         "database frozen": freeze_database,
-        "packets to Redis dropped": lambda: drop_packets(running.redis.port),
-        "packets to the database dropped": lambda: drop_packets(running.database.port),
+        "packets to Redis dropped": lambda: drop_packets(running.redis),
+        "packets to the database dropped": lambda: drop_packets(running.database),
         "worker with an empty directory": use_empty_directory,
         "worker with a store of its own": use_own_store,
     }

@@ -1,5 +1,6 @@
 """Reads LGPSVM_BROKER_URL once, since Celery and redis-py would each read it in their own way."""
 
+import socket
 from typing import Any
 from urllib.parse import quote
 
@@ -25,6 +26,8 @@ _TLS = {
     "ssl_keyfile": None,
     "ssl_password": None,
 }
+# A worker that waits for a message sends nothing, so only these probes find a dead connection.
+_PROBES = {"TCP_KEEPIDLE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
 
 
 class BrokerUrl:
@@ -46,6 +49,9 @@ class BrokerUrl:
                 f"LGPSVM_BROKER_URL has the unknown option {min(given)}. The options are "
                 f"{', '.join(_TIMING)} and, with rediss://, {', '.join(_TLS)}."
             )
+        self.timing["socket_keepalive_options"] = {
+            getattr(socket, name): value for name, value in _PROBES.items() if hasattr(socket, name)
+        }
         if has_tls:  # Celery's manual spells these as CERT_REQUIRED and so on.
             checks = self.tls["ssl_cert_reqs"].lower().removeprefix("cert_")
             if checks not in ("required", "optional", "none"):

@@ -9,6 +9,7 @@ from sklearn import metrics
 
 import lgpsvm
 from benchmarks import cohorts
+from benchmarks.cohorts import header, row
 
 SHUFFLED = ("colon_alon", "srbct_khan", "brain5_pomeroy", "sarcoma_nakayama")
 FRESH_PER_CLASS = 400
@@ -20,16 +21,8 @@ def dataset(values, classes, **fields):
     return lgpsvm.Dataset(values, samples, genes, [f"c{c:02}" for c in classes], **named)
 
 
-def table(*headings):
-    print("\n| " + " | ".join(headings) + " |\n|---|" + "--:|" * (len(headings) - 1))
-
-
-def row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
 def shuffled_labels(runs=10):
-    table("Cohort", "Chance", "Shuffled", "Every sample twice", "Twice, 5% noise", "20 genes")
+    header("Cohort", "Chance", "Shuffled", "Every sample twice", "Twice, 5% noise", "20 genes")
     for name in SHUFFLED:
         values, classes = cohorts.load(name)
         rng, scores = np.random.default_rng(0), []
@@ -95,7 +88,7 @@ def interval_coverage(runs=400):
                 for each, true in zip(told, truth.values(), strict=True)
             ]
         )
-    table("Metric", f"Covered, of {runs} cohorts", "Mean width", "Mean error")
+    header("Metric", f"Covered, of {runs} cohorts", "Mean width", "Mean error")
     for name, (covered, width, error) in zip(truth, np.mean(rows, axis=0), strict=True):
         row(name, f"{covered:.1%}", f"{width:.3f}", f"{error:+.3f}")
 
@@ -142,7 +135,7 @@ SIGNAL = {
 
 
 def patients_and_batches(runs=40):
-    table("Cohort", f"Beats chance, of {runs}", "Estimate", "With the column left out")
+    header("Cohort", f"Beats chance, of {runs}", "Estimate", "With the column left out")
     for name, make in (NO_SIGNAL | SIGNAL).items():
         made = [make(np.random.default_rng(seed)) for seed in range(runs)]
         results = [lgpsvm.train(each).result for each in made]
@@ -163,7 +156,7 @@ def p_values(runs=100):
         "The same, 20 genes": (lambda rng: dataset(values, rng.permutation(classes)), 20),
         **{name: (NO_SIGNAL[name], None) for name in list(NO_SIGNAL)[:2]},
     }
-    table("No signal", f"p at most 0.05, of {runs}", "Mean p", "Uniform, by Kolmogorov-Smirnov")
+    header("No signal", f"p at most 0.05, of {runs}", "Mean p", "Uniform, by Kolmogorov-Smirnov")
     for name, (make, genes) in kinds.items():
         rng, options = np.random.default_rng(0), {"permutations": 19, "validation": "none"}
         models = (lgpsvm.train(make(rng), seed=s, max_genes=genes, **options) for s in range(runs))
@@ -174,7 +167,7 @@ def p_values(runs=100):
 
 
 def permutation_time(runs=1000):
-    table("Cohort", "Default job", f"{runs:,} permutations", "Ratio", "Ratio of CPU time")
+    header("Cohort", "Default job", f"{runs:,} permutations", "Ratio", "Ratio of CPU time")
     for name in ("colon_alon", "aml_all_golub", "srbct_khan", "prostate_singh", "carcinomas_su"):
         data, times = cohorts.read(name), []
         for permutations in (0, 0, 0, 0, runs):

@@ -7,7 +7,7 @@ import numpy as np
 
 import lgpsvm
 from benchmarks import cohorts
-from benchmarks.honesty import row, table
+from benchmarks.cohorts import header, row
 
 SAMPLES_TO_TRAIN, SHARED_GENES = 40, 100  # for a model of one study, as in the transfer benchmark
 
@@ -50,7 +50,7 @@ def main():
     arguments = cohorts.parser(__doc__)
     arguments.add_argument("--family", help="run only this one")
     given = arguments.parse_args()
-    table(
+    header(
         "Family",
         "Trained on one",
         "On all but one",

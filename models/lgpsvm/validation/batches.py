@@ -15,6 +15,9 @@ from lgpsvm.validation.metrics import Scorecard
 _MOST_LEFT_OUT_ALONE, _SETS = 10, 5
 _GROUPS_TO_TRAIN = 2  # of each class: one to fit on and one to tune on
 _HALF_WEIGHT = 2  # a batch with so many samples of a class has half a large batch's say
+# Between public studies, the lab explains about this share of the variance in whether a call is
+# right. That belief counts as much as so many labs of the user's own.
+_USUAL_SHARE, _USUAL_LABS = 0.06, 4
 
 
 def cross_table(batches: Ints, classes: Ints, n_classes: int) -> Ints:
@@ -141,14 +144,19 @@ def new_lab(card: Scorecard, batches: Ints, at_home: float) -> Estimate | None:
         return None
     table = cross_table(batches, card.truth, len(card.names))
     card = replace(card, weights=1 / (table[batches, card.truth] + _HALF_WEIGHT))
-    # A few labs show little of how labs differ, but the loss from travelling varies about as much
-    # as its own size.
-    loss = at_home - card.balanced_accuracy().value
-    return card.balanced_accuracy(spread=max(_between_batches(card, batches, table), loss))
+    score, labs = card.balanced_accuracy().value, np.count_nonzero(table.any(axis=1))
+    # A few labs show little of how labs differ, so what is usual weighs in. And the loss from
+    # travelling varies about as much as its own size.
+    usual, seen = (
+        _USUAL_SHARE * max(score * (1 - score), 0.04),
+        _between_batches(card, batches, table),
+    )
+    variance = np.average([usual, seen], weights=[_USUAL_LABS, labs - 1]) * (1 + 1 / labs)
+    return card.balanced_accuracy(spread=max(float(np.sqrt(variance)), at_home - score))
 
 
 def _between_batches(card: Scorecard, batches: Ints, table: Ints) -> float:
-    """The standard deviation of the batches' balanced accuracies, beyond that of sampling."""
+    """The variance of the batches' balanced accuracies, beyond that of sampling."""
     right, tested = card.calls == card.truth, table.any(axis=1)
     if tested.sum() < 2:
         return 0
@@ -157,4 +165,4 @@ def _between_batches(card: Scorecard, batches: Ints, table: Ints) -> float:
     share = 1 / (table[batches, card.truth] * np.count_nonzero(table, axis=1)[batches])
     gaps = np.bincount(batches, share * (right - rates))[tested]
     sampling = np.bincount(batches, share**2 * rates * (1 - rates))[tested]
-    return float(np.sqrt(max(gaps.var(ddof=1) - sampling.mean(), 0)))
+    return max(float(gaps.var(ddof=1) - sampling.mean()), 0)

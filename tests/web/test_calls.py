@@ -111,7 +111,7 @@ def test_a_sample_opens_its_explanation(page, server, model, tmp_path):
     explanation = predicted(server, model, path, explain=True)[2]["explanation"]
     get_calls(page, server, model, path)
     expect_text(page, "1 missing value")
-    link(page, "new2").click()
+    link(page.get_by_role("table"), "new2").click()
     page.reload()
 
     expect(page.locator(".verdict")).to_contain_text("new2")

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 from tests.report.cohorts import cohort, save
@@ -15,11 +16,15 @@ from tests.web.actions import (
     downloaded,
     expect_error,
     expect_text,
+    get_calls,
     link,
     shown_model,
     train,
     visit,
 )
+
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 
 
 def model_named(server, name):
@@ -161,9 +166,19 @@ def test_a_long_list_has_pages(page, server, model):
     bundle = server.http.get(f"/models/{model}/bundle").content
     missing = 21 - server.http.get("/models").json()["total"]
     for _ in range(missing):
-        server.http.post("/models", files={"bundle": bundle}).raise_for_status()
+        server.http.post("/models", files={"bundle": bundle}, data={"name": "copy"})
     visit(page, server, "models")
     button(page, "Next").click()
     page.reload()
     twenty_first = server.http.get("/models", params={"offset": 20}).json()["models"][0]
     expect(page.locator(".title").first).to_have_attribute("href", f"#/models/{twenty_first['id']}")
+
+
+def test_a_model_of_format_1_still_calls_samples(page, server):
+    bundle = (FORMAT_1 / "auto.joblib").read_bytes()
+    model = server.http.post("/models", files={"bundle": bundle}).raise_for_status().json()["id"]
+    get_calls(page, server, model, FORMAT_1 / "samples.csv")
+    page.locator("td.sample a").first.click()
+    expect_text(page, "Train it again to have its calls explained.")
+    link(page, "Overview").click()
+    shown_model(page, server)

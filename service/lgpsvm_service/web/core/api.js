@@ -62,7 +62,9 @@ async function noAnswer(body) {
   const files = body instanceof FormData ? [...body.values()].filter((part) => part.name) : [];
   for (const file of files) {
     try {
-      await file.slice(0, 1).arrayBuffer();
+      const reader = file.stream().getReader();
+      await reader.read();
+      reader.cancel();
     } catch {
       const message = `“${file.name}” has been moved or changed. Choose it again.`;
       throw new Problem(message, 400, "file_moved");

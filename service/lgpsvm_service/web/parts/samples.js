@@ -25,14 +25,25 @@ const resultFor = (model, form, answer) => ({
 });
 
 /** Explanations come with the calls, so that nothing later needs the file again. */
-export const explains = (form) => form.values.explain !== "false";
+export const explains = (form, model) => form.values.explain || String(!model.is_format_1);
 
 /** Each of these stores its result, and returns the address that shows it. */
 export async function predict(model, form = { ...samplesForm() }) {
-  const values = { explain: explains(form) };
-  const body = await bodyFor("/predict", form, { model, values, withClasses: false });
-  body.append("model", model.id);
-  setResult("calls", model.id, resultFor(model, form, await json("predict", { body })));
+  async function ask(explain) {
+    const body = await bodyFor("/predict", form, {
+      model,
+      values: { explain },
+      withClasses: false,
+    });
+    body.append("model", model.id);
+    return json("predict", { body });
+  }
+  const answer = await ask(explains(form, model)).catch((error) => {
+    // The service explains fewer samples than it calls, and the user asked only for calls.
+    if (error.code === "limit" && !form.values.explain) return ask("false");
+    throw error;
+  });
+  setResult("calls", model.id, resultFor(model, form, answer));
   return modelAddress(model.id, "calls");
 }
 

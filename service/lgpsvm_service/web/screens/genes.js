@@ -43,7 +43,7 @@ function drivingCard(model) {
     div({ class: "genes" }, Object.entries(model.result.driving_genes).map(ofClass)),
     row(
       saveButton(model, "Driving genes", "genes.csv"),
-      saveButton(model, "Every gene's weight", "weights.csv"),
+      !model.is_format_1 && saveButton(model, "Every gene's weight", "weights.csv"),
       saveButton(model, "The genes it needs", "panel.csv"),
     ),
     errorOf("genes"),
@@ -52,6 +52,7 @@ function drivingCard(model) {
 
 function panelCard(model) {
   const { genes, accuracy_by_size: sizes } = model.result.panel;
+  const hasFolds = model.result.folds > 0;
   const measured = ([, share]) => span({ class: "measured" }, bar(share), percent(share));
   const bySize = [
     { title: "Genes", cell: ([size]) => size },
@@ -63,7 +64,7 @@ function panelCard(model) {
       { class: "chip" },
       geneName(gene, model),
       " ",
-      Object.hasOwn(genes, gene) && hint(`${Math.round(100 * genes[gene])}%`),
+      hasFolds && Object.hasOwn(genes, gene) && hint(`${Math.round(100 * genes[gene])}%`),
     );
   return card(
     `A panel of ${count(model.genes.length, "gene")}`,

@@ -146,12 +146,13 @@ function filesCard(model) {
           "model.joblib",
           "It holds patient data. Guard it as you would the cohort.",
         ),
-      file(
-        "Model file for sharing",
-        "bundle?share=true",
-        "shareable.joblib",
-        "It holds no sample's name or profile.",
-      ),
+      !model.is_format_1 &&
+        file(
+          "Model file for sharing",
+          "bundle?share=true",
+          "shareable.joblib",
+          "It holds no sample's name or profile.",
+        ),
     ),
   );
 }

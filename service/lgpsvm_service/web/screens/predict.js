@@ -9,7 +9,7 @@ export const predictScreen = (id) =>
   modelScreen(id, (model) => {
     const form = samplesForm();
     const control = (option) =>
-      optionField(form, option, option[0] === "explain" ? { value: String(explains(form)) } : {});
+      optionField(form, option, option[0] === "explain" ? { value: explains(form, model) } : {});
     return actionForm(
       {
         action: `predict/${id}`,

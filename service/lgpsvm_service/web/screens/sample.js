@@ -25,7 +25,7 @@ import { callsFrame } from "./calls.js";
 const { a, b, bdi, div, h2, li, p, span, ul } = tags;
 
 export const sampleScreen = (id, place) =>
-  callsFrame(id, ({ answer }, calls) => {
+  callsFrame(id, ({ answer }, calls, model) => {
     const call = calls[place - 1];
     if (!call)
       return card("No such sample", p(a({ href: modelAddress(id, "calls") }, "See all calls")));
@@ -62,16 +62,20 @@ export const sampleScreen = (id, place) =>
       ),
       explanation
         ? [genesCard(call, answer.classes), card("Checks", checks(explanation))]
-        : card(
-            "No explanation",
-            p(
-              "These calls came without explanations, or had too many to keep through a reload. ",
-              a({ href: modelAddress(id, "predict") }, "Get the calls again"),
-              " to see the genes behind this one.",
-            ),
-          ),
+        : noExplanation(id, model),
     ];
   });
+
+function noExplanation(id, model) {
+  const again = [
+    "These calls came without explanations, or had too many to keep through a reload. ",
+    a({ href: modelAddress(id, "predict") }, "Get the calls again"),
+    " to see the genes behind this one.",
+  ];
+  const tooOld =
+    "This model is from an earlier release. Train it again to have its calls explained.";
+  return card("No explanation", p(model?.is_format_1 ? tooOld : again));
+}
 
 function probabilities(call, classes) {
   if (!call.probabilities)

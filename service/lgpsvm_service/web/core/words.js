@@ -60,13 +60,18 @@ export function sizeOf({ samples, genes, classes }) {
   return `${count(samples, "sample")} · ${count(genes, "gene")} · ${labels}`;
 }
 
+/** The first of the files that a model or job records. */
+function firstFile({ data = "Unnamed" }) {
+  const [first, ...others] = data.split("\n");
+  return others.length ? `${first} + ${others.length}` : first;
+}
+
 /** What to call a model or a job. A name that has moved on to another model is no longer its. */
-export function titleOf({ id, names, name, options, source, origin }) {
+export function titleOf({ id, names, name, options, source, adaptation }) {
   if (names?.length) return listed(names);
-  const asked = name ?? options.name;
-  if (asked) return names ? `${asked} (${id.slice(0, 6)})` : asked;
-  const title = source.data
-    ? listed(source.data.split("\n", 1), source.data.split("\n").length)
-    : "Unnamed";
-  return `${title}${origin === "adapted" ? ", adapted" : ""} (${id.slice(0, 6)})`;
+  if (!names && options.name) return options.name;
+  const origin = adaptation
+    ? `${adaptation.parent_name ?? firstFile(source)} for ${firstFile(adaptation.source)}`
+    : firstFile(source);
+  return `${name ?? origin} (${id.slice(0, 6)})`;
 }

@@ -4,7 +4,7 @@ import { act, actionNamed } from "../core/actions.js";
 import { tags } from "../core/view.js";
 import { forThePage } from "../core/words.js";
 
-const { a, bdi, button, dd, div, dl, dt, h1, h2, li, p, section, span, ul } = tags;
+const { a, b, bdi, button, dd, div, dl, dt, h1, h2, li, p, section, span, ul } = tags;
 const COLOURS = 8;
 
 export const hint = (...text) => span({ class: "hint" }, text);
@@ -35,6 +35,11 @@ export const colourOf = (name, classes) => `colour-${classes.indexOf(name) % COL
 
 export const className = (name, classes) =>
   span({ class: `class-name ${colourOf(name, classes)}` }, bdi(name));
+
+export const classSizes = (classes) =>
+  Object.entries(classes).map(([name, size]) =>
+    span({ class: "chip" }, bdi(name || "No label"), " ", b(size)),
+  );
 
 export const bar = (share, kind = "") =>
   span({ class: `bar ${kind}`, "aria-hidden": "true" }, span({ style: `width: ${100 * share}%` }));

@@ -4,7 +4,7 @@
 import { currentQuery, setQuery } from "../core/address.js";
 import { tags } from "../core/view.js";
 import { count, forThePage, percent } from "../core/words.js";
-import { badge, bar, className, hint, plainButton } from "./basics.js";
+import { badge, bar, className, colourOf, hint, plainButton } from "./basics.js";
 import { field, list } from "./fields.js";
 import { modelAddress } from "./model-frame.js";
 import { pageOffset, pager, table } from "./table.js";
@@ -113,7 +113,11 @@ function columnsFor(modelId, classes) {
     if (!call.probabilities) return hint("None under this recipe");
     const text = percent(topProbability(call));
     if (isWithheld(call)) return hint(`${text} ${call.top_class}`);
-    return span({ class: "measured" }, bar(topProbability(call)), text);
+    return span(
+      { class: "measured" },
+      bar(topProbability(call), colourOf(call.label, classes)),
+      text,
+    );
   }
   return [
     { title: "Sample", sort: "sample", cell: (call) => sampleLink(modelId, call), class: "sample" },

@@ -7,6 +7,7 @@ import { count, listed, sizeOf } from "../core/words.js";
 import {
   actionButton,
   card,
+  classSizes,
   errorBox,
   errorOf,
   facts,
@@ -23,6 +24,11 @@ import { table } from "./table.js";
 const { b, bdi, div, h3, p, span } = tags;
 const MOST_BATCHES = 30;
 const ABOUT_SAMPLES = ["label_column", "group_column", "batch_column"];
+const LABELS = {
+  needed: "Only if they are in a file of their own.",
+  optional: "Optional. A few in each class are enough.",
+  unused: "Optional, to see how many calls are right.",
+};
 const EXAMPLES = {
   train: [
     "No file at hand? ",
@@ -47,13 +53,7 @@ export function dataCards(form, { title, labels, model, example }) {
       div(
         { class: "zones" },
         dropZone(form, "data", "Expression data", formats, { many: true, folder: true }),
-        dropZone(
-          form,
-          "labels",
-          "Labels",
-          labels === "needed" ? "Only if they are in a file of their own." : "Optional.",
-          { many: true },
-        ),
+        dropZone(form, "labels", "Labels", LABELS[labels], { many: true }),
       ),
       p(
         { class: "hint spread" },
@@ -149,11 +149,6 @@ function choicesIn(found = {}) {
 }
 
 const layoutOf = ({ format, orientation }) => `${format}, ${orientation.replaceAll("_", " ")}`;
-
-const classSizes = (classes) =>
-  Object.entries(classes).map(([name, size]) =>
-    span({ class: "chip" }, bdi(name || "No label"), " ", b(size)),
-  );
 
 function preview(found) {
   const cohorts = found.cohorts ?? [];

@@ -2,7 +2,7 @@
 
 import { tags } from "../core/view.js";
 import { interval, percent } from "../core/words.js";
-import { bar, className, hint } from "./basics.js";
+import { bar, className, colourOf, hint } from "./basics.js";
 import { table } from "./table.js";
 
 const { b, dd, div, dl, dt, h2, span } = tags;
@@ -26,8 +26,12 @@ export const estimateText = (estimate, format = percent) =>
     : hint("Unknown");
 
 export function classRates(perClass, classes) {
-  const sensitivity = ([, { sensitivity: rate }]) =>
-    span({ class: "measured" }, rate && bar(rate.value), span(estimateText(rate)));
+  const sensitivity = ([name, { sensitivity: rate }]) =>
+    span(
+      { class: "measured" },
+      rate && bar(rate.value, colourOf(name, classes)),
+      span(estimateText(rate)),
+    );
   const columns = [
     { title: "Class", cell: ([name]) => className(name, classes) },
     { title: "Samples", cell: ([, { samples }]) => samples },

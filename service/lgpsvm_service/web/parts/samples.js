@@ -14,7 +14,7 @@ export const samplesForm = () => formNamed("samples");
 /** Whether a result came from the files that the form now holds. */
 export const isFromForm = ({ fileIds }) => fileIds === fileIdsOf(samplesForm());
 
-const fileIdsOf = ({ files }) => String(files.data.map(({ id }) => id));
+const fileIdsOf = ({ files }) => String([...files.data, ...files.labels].map(({ id }) => id));
 
 const resultFor = (model, form, answer) => ({
   answer,
@@ -47,10 +47,12 @@ export async function predict(model, form = { ...samplesForm() }) {
   return modelAddress(model.id, "calls");
 }
 
-export async function evaluate(model, against = "", form = { ...samplesForm() }) {
+export async function evaluate(model, other) {
+  const form = { ...samplesForm() };
+  const against = other?.id;
   const body = await bodyFor("/models/{id}/evaluate", form, { model, values: { against } });
   const answer = await json(path`models/${model.id}/evaluate`, { body });
   const kind = against ? "compare" : "evaluate";
-  setResult(kind, model.id, resultFor(model, form, answer));
+  setResult(kind, model.id, { ...resultFor(model, form, answer), other: other && titleOf(other) });
   return modelAddress(model.id, `${kind}/result`);
 }

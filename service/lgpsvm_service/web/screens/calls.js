@@ -24,7 +24,7 @@ import { folded } from "../parts/fields.js";
 import { modelAddress, modelHeading, modelNamed, modelScreen } from "../parts/model-frame.js";
 import { evaluate, isFromForm, samplesForm } from "../parts/samples.js";
 
-const { a, b, div, h2, p } = tags;
+const { a, b, div, h2, p, span } = tags;
 const MOST_REASONS = 3;
 const MOST_NAMED = 10;
 const MOST_PRINTED = 200;
@@ -77,7 +77,7 @@ export const callsScreen = (id) =>
         errorOf("print calls"),
         withheld.length > 0 && withheldNotice(id, withheld),
         oneClassNotice(id, calls),
-        model && isFromForm(result) && labelsNotice(model, result),
+        model && labelsNotice(model, result),
         notes.length > 0 &&
           folded(`${count(notes.length, "note")} on how the file was read`, sentences(notes)),
       ),
@@ -148,36 +148,28 @@ function oneClassNotice(id, calls) {
 
 /** Labels in the file are never ignored: the model is scored on them, or that is offered. */
 function labelsNotice(model, result) {
+  const say = (...text) => notice("info", p(text));
+  const to = (tab, text) => [a({ href: modelAddress(model.id, tab) }, text), "."];
+  const scored = resultOf("evaluate", model.id);
+  if (scored?.fileIds === result.fileIds)
+    return say(
+      "This file carries labels. ",
+      b(scored.answer.headline),
+      scored.answer.withheld > 0 && " Withheld samples count by their likeliest class.",
+      " ",
+      to("evaluate/result", "See the evaluation"),
+    );
+  if (!isFromForm(result)) return null;
+
   const { edited: found, isLoading } = inspectionOf(samplesForm(), model);
   const classes = Object.keys(found?.classes ?? {});
   if (isLoading || !(classes.length || found?.label_candidates.length)) return null;
-  const offer = (text) =>
-    notice(
-      "info",
-      p(text, a({ href: modelAddress(model.id, "evaluate") }, "Evaluate the model on it"), "."),
-    );
-  if (!classes.some((name) => model.classes.includes(name)))
-    return offer("This file may carry labels. ");
-
-  const {
-    data: address,
-    error,
-    isLoading: isScoring,
-  } = remote(`score/${model.id}`, result.time, () => evaluate(model));
-  if (error) return offer("This file carries labels. ");
-  if (isScoring)
-    return notice("info", p({ class: "working" }, "This file carries labels. Scoring the calls…"));
-  const { headline } = resultOf("evaluate", model.id).answer;
-  return notice(
-    "info",
-    p(
-      "This file carries labels. ",
-      b(headline),
-      " ",
-      a({ href: address }, "See the evaluation"),
-      ".",
-    ),
-  );
+  const isScoring =
+    classes.some((name) => model.classes.includes(name)) &&
+    remote(`score/${model.id}`, result.time, () => evaluate(model)).isLoading;
+  return isScoring
+    ? say(span({ class: "working" }, "Scoring the calls against the file's labels…"))
+    : say("This file may carry labels. ", to("evaluate", "Evaluate the model on it"));
 }
 
 const legend = ([{ novelty_percentile: percentile }]) =>

@@ -71,14 +71,14 @@ export const compareScreen = (id) =>
 
 function compareForm(model, others) {
   const form = samplesForm();
-  const against = others.find(({ id }) => id === form.values.against)?.id ?? "";
+  const against = others.find(({ id }) => id === form.values.against);
   const choices = others.map((other) => [
     other.id,
     [titleOf(other), settingsOf(other)].filter(Boolean).join(" · "),
   ]);
   const oninput = ({ target }) => setValue(form, "against", target.value);
   const control = (named) =>
-    list({ ...named, required: true, value: against, oninput }, [
+    list({ ...named, required: true, value: against?.id ?? "", oninput }, [
       ["", "Choose a model"],
       ...choices,
     ]);

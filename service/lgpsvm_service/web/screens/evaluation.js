@@ -36,7 +36,7 @@ export const resultScreen = (kind) => (id) =>
     return [
       card(
         null,
-        answer.comparison ? comparisonSummary(answer.comparison) : summary(answer),
+        answer.comparison ? comparisonSummary(answer.comparison, result.other) : summary(answer),
         p(hint(`${result.files} · ${sizeOf(answer.dataset)} · ${when(result.time)}`)),
         cautions.length > 0 && notice("warning", sentences(cautions)),
         notes.length > 0 &&
@@ -74,11 +74,10 @@ function summary(answer) {
       tile(
         "Withheld",
         withheld,
-        withheld > 0 && rest
-          ? `${percent(rest.value)} of the rest are right`
-          : "Scored by their likeliest class",
+        withheld > 0 && rest && `${percent(rest.value)} of the rest are right`,
       ),
     ),
+    withheld > 0 && p(hint("A withheld sample is scored by its likeliest class.")),
   );
 }
 
@@ -94,9 +93,9 @@ function cautionsOf({ training_samples: seen, other_classes: others, claim }) {
   ].filter(Boolean);
 }
 
-function comparisonSummary(comparison) {
+function comparisonSummary(comparison, other) {
   const { difference, metrics, other_metrics: others } = comparison;
-  const other = comparison.other_name ?? "The other model";
+
   const points = (value) => `${value > 0 ? "+" : ""}${(100 * value).toFixed(1)}`;
   const winner = (difference.low > 0 && "This model") || (difference.high < 0 && "The other model");
   return div(

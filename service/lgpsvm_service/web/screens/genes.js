@@ -75,11 +75,12 @@ function panelCard(model) {
           model.genes.slice(0, MOST_PANEL_GENES).map(chip),
           model.genes.length > MOST_PANEL_GENES && "…",
         ),
-        p(
-          hint(
-            "Beside each gene is how often it was chosen again when some samples were held out.",
+        hasFolds &&
+          p(
+            hint(
+              "Beside each gene is how often it was chosen again when some samples were held out.",
+            ),
           ),
-        ),
       ),
       Object.keys(sizes).length > 0 && table("Accuracy by size", bySize, Object.entries(sizes)),
     ),

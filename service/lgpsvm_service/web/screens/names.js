@@ -64,10 +64,12 @@ function nameCard({ name, model_id: current, history }, known) {
     {
       title: "Balanced accuracy",
       cell: (step) => estimateText(modelOf(step)?.metrics?.balanced_accuracy),
+      class: "whole",
     },
     {
       title: "Since",
       cell: ({ at, cause }) => [when(at), div(hint(CAUSES[cause]))],
+      class: "whole",
     },
     { title: "Actions", cell: action, class: "actions" },
   ];

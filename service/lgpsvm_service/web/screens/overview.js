@@ -20,6 +20,7 @@ import {
   actionButton,
   actionForm,
   card,
+  classSizes,
   errorOf,
   facts,
   hint,
@@ -28,12 +29,21 @@ import {
   row,
   sentences,
 } from "../parts/basics.js";
-import { classRates, decimal, estimateTile, tile, tiles, verdict } from "../parts/estimates.js";
+import {
+  classRates,
+  decimal,
+  estimateText,
+  estimateTile,
+  tile,
+  tiles,
+  verdict,
+} from "../parts/estimates.js";
 import { field } from "../parts/fields.js";
 import { modelAddress, modelScreen, nameButton, pointName } from "../parts/model-frame.js";
 import { deleteButton, filesOf, settingsOf } from "../parts/records.js";
+import { table } from "../parts/table.js";
 
-const { a, div, input, li, p, ul } = tags;
+const { a, bdi, div, input, li, p, ul } = tags;
 const MOST_NAMED = 5;
 
 export const overviewScreen = (id) =>
@@ -42,6 +52,7 @@ export const overviewScreen = (id) =>
     verdictCard(model),
     model.result.metrics &&
       card("Each class, on held-out samples", classRates(model.result.per_class, model.classes)),
+    model.result.batches && batchCard(model.result.batches),
     div({ class: "columns" }, filesCard(model), nameCard(model)),
     lineageCard(model),
   ]);
@@ -105,15 +116,29 @@ function figures({ classes, result }) {
 function warningsOf({ possible_label_errors: doubted, odd_samples: odd, batches }) {
   const named = (items) =>
     listed(
-      items.slice(0, MOST_NAMED).map(({ sample }) => sample),
+      items.slice(0, MOST_NAMED).map(({ sample }) => `“${sample}”`),
       items.length,
     );
   return [
     batches?.adjusted &&
       `Batch predicts class: alone, it would score ${percent(batches.batch_alone)}. The estimate leaves that out.`,
-    odd.length && `Kept out of the fit as unlike the others: ${named(odd)}.`,
-    doubted.length && `These may have the wrong label: ${named(doubted)}.`,
+    odd.length && `Samples kept out of the fit, as unlike the others: ${named(odd)}.`,
+    doubted.length && `Samples that may have the wrong label: ${named(doubted)}.`,
   ].filter(Boolean);
+}
+
+function batchCard({ rows }) {
+  const columns = [
+    { title: "Batch", cell: ([name]) => bdi(name) },
+    { title: "Classes", cell: ([, { classes }]) => classSizes(classes) },
+    { title: "Balanced accuracy", cell: ([, batch]) => estimateText(batch.balanced_accuracy) },
+    { title: "As a new lab", cell: ([, batch]) => estimateText(batch.left_out) },
+  ];
+  return card(
+    "Each batch or cohort",
+    table("Batches", columns, Object.entries(rows)),
+    p(hint("As a new lab, it is called by a model that has seen none of it.")),
+  );
 }
 
 function filesCard(model) {
@@ -202,6 +227,7 @@ function nameCard({ id, names }) {
 function lineageCard(model) {
   const { adaptation, parent_id: parentId, job_id: jobId } = model;
   const { data: known } = fetched("models?limit=1000");
+  const { notes } = (adaptation ?? model).dataset;
   const linkTo = (other) => a({ href: modelAddress(other.id) }, titleOf(other));
   const parent = known?.models.find(
     ({ id, identity }) => id === parentId || (identity && identity === adaptation?.parent),
@@ -241,7 +267,7 @@ function lineageCard(model) {
       ],
       ["Adaptations", children.length > 0 && ul(children.map((child) => li(linkTo(child))))],
       ["Identity", model.identity],
-      ["Notes", model.dataset.notes.length > 0 && sentences(model.dataset.notes)],
+      ["Notes", notes.length > 0 && sentences(notes)],
     ]),
     row(deleteButton("models", model, { class: "danger" })),
     errorOf("models"),

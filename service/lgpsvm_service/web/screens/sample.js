@@ -22,7 +22,7 @@ import { modelAddress } from "../parts/model-frame.js";
 import { table } from "../parts/table.js";
 import { callsFrame } from "./calls.js";
 
-const { a, b, bdi, div, h2, li, p, span, ul } = tags;
+const { a, b, bdi, div, h2, h3, li, p, span, ul } = tags;
 
 export const sampleScreen = (id, place) =>
   callsFrame(id, ({ answer }, calls, model) => {
@@ -83,7 +83,9 @@ function probabilities(call, classes) {
   const ranked = Object.entries(call.probabilities).sort((one, other) => other[1] - one[1]);
   return ul(
     { class: "probabilities", "aria-label": "Probabilities" },
-    ranked.map(([name, share]) => li(className(name, classes), bar(share), span(percent(share)))),
+    ranked.map(([name, share]) =>
+      li(className(name, classes), bar(share, colourOf(name, classes)), span(percent(share))),
+    ),
   );
 }
 
@@ -133,7 +135,8 @@ function genesCard({ top_class: top, explanation }, classes) {
   ];
   const side = (name, genes) =>
     div(
-      tags.h3("For ", className(name, classes)),
+      { class: "evidence" },
+      h3("For ", className(name, classes)),
       genes.length ? table(`Genes for ${name}`, columns, genes) : p(hint("No gene.")),
     );
   return card(

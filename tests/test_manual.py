@@ -43,7 +43,7 @@ def test_the_readme_gets_the_same_calls_three_ways(tmp_path):
     assert [line.split()[:2] for line in printed.splitlines()[1:]] == calls
 
 
-@pytest.mark.parametrize("number", range(2))
+@pytest.mark.parametrize("number", range(3))
 def test_the_python_pages_examples_run(number, tmp_path):
     assert "1." in run([sys.executable, "-c", blocks("docs/python.md", "python")[number]], tmp_path)
 

@@ -48,6 +48,20 @@ def test_a_shuffled_frame_with_numbered_rows_joins_by_those_numbers():
     assert (dataset.samples, dataset.groups) == (list("ywzx"), list("cadb"))
 
 
+def test_row_numbers_are_not_mistaken_for_ids():
+    labels = pd.Series(list("abcd"), [2, 0, 3, 1])
+    assert Dataset(FRAME.to_numpy(), range(4), FRAME.columns, labels).labels == list("abcd")
+    assert Dataset(FRAME.to_numpy(), pd.RangeIndex(4), FRAME.columns, labels).labels == list("bdac")
+    shuffled = Dataset(FRAME.set_axis(labels.index), range(4), FRAME.columns, list("abcd"))
+    assert shuffled.values.tolist() == FRAME.to_numpy().tolist()
+    frame, filtered = FRAME.reset_index(drop=True), labels.set_axis([0, 2, 3, 7])
+    with pytest.raises(DataError, match="numbered differently"):
+        labelled(filtered, frame)
+    with pytest.raises(DataError, match="numbered differently"):
+        read_dataset(frame, filtered)
+    assert read_dataset(FRAME, labels.reset_index(drop=True)).labels == list("abcd")
+
+
 def test_an_index_that_names_other_samples_is_never_joined_by_position():
     assert labelled(LABELS.drop("s1")).labels == ["c", "", "d", "b"]
     with pytest.raises(DataError, match="indexed by 'S3'"):

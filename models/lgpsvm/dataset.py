@@ -12,13 +12,12 @@ import numpy as np
 
 from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.cleaning.columns import clean_genes, count_missing, gather
-from lgpsvm.cleaning.objects import cells_for, floats_of, index_of, order_of, texts_of
+from lgpsvm.cleaning.objects import cells_for, counts_rows, floats_of, index_of, order_of, texts_of
 from lgpsvm.cleaning.samples import patients_in_barcodes
 from lgpsvm.errors import DataError, quote_some
 from lgpsvm.notes import Note, kind_of, without
 from lgpsvm.results.data import DatasetSummary
 from lgpsvm.spelling import clean_classes, clean_name
-
 
 _PER_SAMPLE = ("labels", "groups", "batches")
 
@@ -68,21 +67,22 @@ class Dataset:
         row_names = [own_rows] if own_rows else []
         samples = cells_for(self.samples, "ids", *row_names) if own_rows else texts_of(self.samples)
         genes, values = texts_of(self.genes), floats_of(frame)
+        # Ids like range(n) are made up, and say nothing about the index of a frame or a series.
+        is_made_up = counts_rows(samples) and not hasattr(self.samples, "get_loc")
         if own_rows and values.ndim == 2:
-            if rows := order_of(own_rows, samples):
+            if not is_made_up and (rows := order_of(own_rows, samples)):
                 values, row_names = values[rows], []
             if columns := order_of(state["values"].columns, genes):
                 values = values[:, columns]
         elif index := index_of(self.samples):
             row_names = [index]
-        row_names.append(samples)
 
-        for name in _PER_SAMPLE:
-            if state[name] is not None:
-                state[name] = cells_for(state[name], name, *row_names)
-        state["fields"] = {
-            str(name): cells_for(cells, "fields", *row_names) for name, cells in self.fields.items()
-        }
+        def joined(cells: Any, what: str) -> list[str]:
+            by_id = [samples] if isinstance(cells, Mapping) or not is_made_up else []
+            return cells_for(cells, what, *row_names, *by_id)
+
+        state.update({n: joined(state[n], n) for n in _PER_SAMPLE if state[n] is not None})
+        state["fields"] = {str(name): joined(own, "fields") for name, own in self.fields.items()}
         state.update(values=values, samples=list(map(clean_name, samples)), genes=genes)
         self._check_shape()
         self._clean_genes(overwrite)

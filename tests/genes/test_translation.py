@@ -171,6 +171,13 @@ def test_a_map_leaves_alone_the_cohort_that_has_its_genes():
     assert dataset.values[:, 1].tolist() == [3, 3, 1, 2]
 
 
+@pytest.mark.parametrize("known", [None, ["7157", "MYC", "ESR1"]])
+def test_a_map_may_list_just_the_ids_to_change(known):
+    sent = "gene,s1\nTP53,1\nMYC,2\noestrogen receptor,3\nAFFX-1,4\n"
+    dataset = read(sent, gene_map={"oestrogen receptor": "ESR1"}, known_genes=known)
+    assert dataset.genes == ["TP53", "MYC", "ESR1"]
+
+
 def test_a_map_that_does_nothing_is_refused():
     assert "translates none of the data's ids" in refusal(PROBES, gene_map={"9_at": "MYC"})
     assert "needs two columns" in refusal(PROBES, gene_map=source("1_at\n2_at\n"))

@@ -192,6 +192,8 @@ def test_h5ad_that_declares_values_it_does_not_hold():
         ("ranged.rds", None),
         ("exons.rds", None),
         ("list.rds", None),
+        ("frames.RData", None),
+        ("tximport.rds", "workspace.RData"),
         ("workspace.RData", None),
     ],
 )

@@ -67,6 +67,11 @@ def order_of(own: Iterable[Any], wanted: list[str]) -> list[int] | None:
     return [places[name] for name in wanted] if reordered else None
 
 
+def counts_rows(names: list[str]) -> bool:
+    """Whether these are just 0, 1, 2 and so on, or 1, 2, 3."""
+    return all(name == str(row) for row, name in enumerate(names, names[:1] == ["1"]))
+
+
 def cells_for(given: Any, what: str, *row_names: list[str]) -> list[str]:
     """A cell for each sample. A series or a mapping is joined by its index, not by position.
 
@@ -75,7 +80,7 @@ def cells_for(given: Any, what: str, *row_names: list[str]) -> list[str]:
     is_mapping = isinstance(given, Mapping)
     cells = texts_of(given.values() if is_mapping else given)
     index = texts_of(given.keys()) if is_mapping else index_of(given)
-    if index is None or index in row_names:
+    if index is None or index in row_names or not row_names:
         return cells
     by_name: dict[str, str] = {}
     repeated = [n for n, c in zip(index, cells, strict=True) if by_name.setdefault(n, c) != c]
@@ -83,9 +88,13 @@ def cells_for(given: Any, what: str, *row_names: list[str]) -> list[str]:
     found = sum(name in by_name for name in rows)
     # An index that only numbers the rows names no sample, unless the samples have those numbers.
     numbered = not is_mapping and given.index.dtype.kind in "iu" and len(cells) == len(rows)
-    counts_up = index == [str(row) for row in range(len(index))]
-    if numbered and (not found or (counts_up and found < len(rows))):
+    if numbered and (not found or (counts_rows(index) and found < len(rows))):
         return cells
+    if numbered and found < len(rows):
+        raise DataError(
+            f"The {what} and the samples are numbered differently, as after resetting one index. "
+            f"Give both the same index, or pass the {what} as a list in the samples' order."
+        )
     if not found:
         raise DataError(
             f"The {what} are indexed by {quote_some(index, 3)}, but the samples are "

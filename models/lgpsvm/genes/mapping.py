@@ -10,6 +10,7 @@ import numpy as np
 
 from lgpsvm.cleaning.columns import gather
 from lgpsvm.dataset import Dataset
+from lgpsvm.genes import human
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.genes.merging import can_add_up
 from lgpsvm.genes.respelling import bare_id, is_transcript, r_key
@@ -19,12 +20,15 @@ from lgpsvm.spelling import MISSING, clean_name
 
 # The headings of a gene's ids, the best first.
 _GENE_HEADINGS = [
+    re.compile(r".*symbols?", re.I),
     SYMBOL_HEADING,
     re.compile(r"gene|ilmn.gene|gene.assignment", re.I),
     re.compile(
         r"(ensembl|entrez|ncbi)?.?(gene)?.?(stable)?.?(?<=...)id|entrez(.?gene)?|ensembl", re.I
     ),
 ]
+_NOT_SYMBOLS = 2
+"""The first of those ranks that is no symbol's."""
 _TRANSCRIPT_HEADING = re.compile(r"(?!.*(cluster|probe)).*(transcript|isoform|\btx).*", re.I)
 _SEQUENCED = re.compile(r"count|reads|tpm|[fr]pkm", re.I)
 _SEVERAL = re.compile(r"\s*(?:///|[;,])\s*")
@@ -41,7 +45,8 @@ class GeneMap:
         """The dataset under the map's gene ids, or `dataset` itself if the map has nothing for it.
 
         The column with the most of the data's ids is translated into the one with the most of the
-        `known` genes, or else into the one that is headed as symbols or genes.
+        `known` genes, or else into the one that is headed as symbols or genes. The first column
+        is always meant to be translated, and another only if that gains something.
         """
         some = dataset.genes[:: len(dataset.genes) // _SAMPLED + 1]
         found = [sum(_key(gene) in keys for gene in some) for keys in self._keys]
@@ -54,7 +59,11 @@ class GeneMap:
         for name, cell in zip(self.columns[source], self.columns[target], strict=True):
             targets[_key(name)].update(_genes_in(cell))
         # An id that is a gene's already stays, so a map may list just the ids to change.
-        ready = set().union(*targets.values(), known.places if known else ())
+        ready = set().union(*targets.values())
+        if known:
+            ready.update(dataset.genes[column] for column, _ in known.find(dataset.genes).pairs())
+        elif any(_key(name) not in targets for name in dataset.genes):
+            ready.update(human.load_table()[human.SYMBOL].values())
         places, ambiguous = defaultdict(list), 0
         for column, name in enumerate(dataset.genes):
             genes = targets.get(_key(name)) or ready & {name}
@@ -83,8 +92,9 @@ class GeneMap:
             ]
             own, *counts = known.count(dataset.genes, *lists)
             if own or any(counts):
-                return others[counts.index(max(counts))] if max(counts) > own else None
-        # A map starts with the ids to translate, so data that has those is always translated.
+                return (
+                    others[counts.index(max(counts))] if max(counts) > own * bool(source) else None
+                )
         return (
             next(c for c in ranked if c)
             if source == 0
@@ -106,7 +116,7 @@ class GeneMap:
         pairs = (
             zip(self.columns[target], cells, strict=True)
             for column, cells in enumerate(self.columns)
-            if column != target and not self._rank(column) and self._rank(target)
+            if column != target and self._rank(column) < _NOT_SYMBOLS <= self._rank(target)
         )
         return {"symbol": dict(first)} if (first := next(pairs, None)) else {}
 

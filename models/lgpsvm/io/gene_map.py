@@ -64,7 +64,11 @@ def _of_text(lines: Lines) -> list[list[str]]:
     first = next(body, "")
     delimiter = max("\t,; ", key=lambda mark: (mark in first, mark == "\t", mark != " "))
     body = takewhile(lambda line: not line.startswith("!"), chain([first], body))
-    rows = (next(csv.reader([line], delimiter=delimiter), []) for line in body if line)
+    rows = (
+        next(csv.reader([line], delimiter=delimiter)) if '"' in line else line.split(delimiter)
+        for line in body
+        if line
+    )
     header, second = next(rows, []), next(rows, None)
     if second and len(second) == len(header) + 1:  # R writes no heading over its row names
         header.insert(0, "")

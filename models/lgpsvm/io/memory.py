@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lgpsvm.cleaning.objects import floats_of, index_of, text_of, texts_of
-from lgpsvm.errors import DataError, quote
+from lgpsvm.cleaning.objects import cells_for, counts_rows, floats_of, index_of, text_of, texts_of
+from lgpsvm.errors import DataError
 from lgpsvm.io.cells import NumberStyle
 from lgpsvm.io.measures import choose_measure, measure_kind
 from lgpsvm.io.request import Request
@@ -128,16 +128,11 @@ def labels_table(labels: Any, data: Any) -> Table:
     is_mapping = isinstance(labels, Mapping)
     cells = texts_of(labels.values() if is_mapping else labels)
     index = texts_of(labels.keys()) if is_mapping else index_of(labels)
-    rows = index_of(data)
-    if index and rows and sorted(index) == sorted(rows):
+    rows = index_of(data) or []
+    is_alike = not is_mapping and len(cells) == len(rows)
+    if index and is_alike and (counts_rows(index) or not set(index).isdisjoint(rows)):
         # The frame's index orders the labels, whichever column names its samples.
-        if index != rows and len(set(rows)) < len(rows):
-            repeated = next(name for name in rows if rows.count(name) > 1)
-            raise DataError(
-                f"The index repeats {quote(repeated)}, so labels cannot be joined by it."
-            )
-        by_name = dict(zip(index, cells, strict=True))
-        index, cells = None, cells if index == rows else [by_name[name] for name in rows]
+        index, cells = None, cells_for(labels, "labels", rows)
     columns = {"label": cells} if index is None else {"sample": index, "label": cells}
     table = Table("series", [], np.empty((len(cells), 0)))
     table.fields = SampleFields(columns, label="label")

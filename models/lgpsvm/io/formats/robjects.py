@@ -7,12 +7,14 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-import rdata
+from rdata.conversion import SimpleConverter
+from rdata.parser import RObject, parse_data
 from scipy import sparse
 
 from lgpsvm.cleaning.objects import floats_of, texts_of
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.io.archives import unpacked
+from lgpsvm.io.measures import measure_kind
 from lgpsvm.io.memory import (
     annotated_table,
     choose_layer,
@@ -28,12 +30,21 @@ from lgpsvm.io.table import Table
 from lgpsvm.notes import Note
 
 _FORMAT = "R object"
+_CODE = ("CLO", "LANG", "PROM", "BCODE", "BUILTIN", "SPECIAL", "EXPR", "EXTPTR", "WEAKREF")
 _BLOCK = 1 << 20
 _BYTES_PER_VALUE = 16
 _VAST = (1 << 50,)
 """The shape that a container counts as having, so that it goes before any loose matrix."""
 _GROWTH = 40
 """rdata makes several Python objects of each of R's strings, which takes memory and time."""
+
+
+class _DataConverter(SimpleConverter):
+    """Passes over R's code, which rdata cannot always convert and DESeq2's objects hold."""
+
+    def _convert_next(self, data: Any) -> Any:
+        is_code = isinstance(data, RObject) and data.info.type.name in _CODE
+        return None if is_code else super()._convert_next(data)
 
 
 def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Table:
@@ -49,8 +60,11 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
     allow(4 * size + _GROWTH * min(size, MOST_TEXT // 4))
     content.seek(0)
     extension = ".rda" if start.startswith(b"RDX") else ".rds"
-    parsed = rdata.parser.parse_data(content.read(), extension=extension)
-    thing = rdata.conversion.convert(parsed, default_encoding="utf_8")
+    try:
+        parsed = parse_data(content.read(), extension=extension)
+    except (ValueError, NotImplementedError) as error:
+        raise _unparsed() from error
+    thing = _DataConverter(default_encoding="utf_8").convert(parsed)
     if isinstance(thing, Mapping):
         return _of_several({str(name): each for name, each in thing.items()}, request)
     return _of_one(thing, request)
@@ -58,15 +72,14 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
 
 def _of_one(thing: Any, request: Request) -> Table:
     if isinstance(thing, pd.DataFrame):
-        # Rows that R only numbered have no names.
-        is_named = not thing.index.equals(pd.RangeIndex(1, len(thing) + 1))
-        return frame_table(_FORMAT, thing, request.limits, with_index=is_named)
+        return frame_table(_FORMAT, thing, request.limits, with_index=_is_named(thing))
     if shape := _shape(thing):
         check_table(shape[0], shape[1], request.limits)
         rows, columns = _dimnames(thing)
-        if not (rows and columns):
-            raise DataError("The matrix needs both rownames and colnames. Set them, and save it.")
-        return columns_table(_FORMAT, ["", *columns], _values(thing), {0: rows}, request.limits)
+        if not columns:
+            raise DataError("The matrix has no colnames. Name its rows and columns, and save it.")
+        header, texts = (["", *columns], {0: rows}) if rows else (columns, {})
+        return columns_table(_FORMAT, header, _values(thing), texts, request.limits)
     if parts := _container(thing):
         return _of_container(*parts, request)
     raise _not_a_matrix()
@@ -76,7 +89,11 @@ def _of_several(things: dict[str, Any], request: Request) -> Table:
     """A workspace or a list, such as edgeR's: its matrix, with any frame that names its samples."""
     frames = {name: each for name, each in things.items() if isinstance(each, pd.DataFrame)}
     tables = {name: each for name, each in things.items() if _shape(each) or _container(each)}
-    tables = frames if frames and (request.for_labels or not tables) else tables
+    if frames and request.for_labels and not any(map(_container, tables.values())):
+        return _of_one(min(frames.values(), key=lambda frame: frame.size), request)
+    # A frame whose rows are another table's lines describes that table.
+    lines = [sorted(names) for each in tables.values() if _shape(each) for names in _dimnames(each)]
+    tables |= {n: f for n, f in frames.items() if sorted(texts_of(f.index)) not in lines}
     if not tables:
         nested = [each for each in things.values() if isinstance(each, Mapping)]
         if len(nested) != 1:
@@ -87,22 +104,32 @@ def _of_several(things: dict[str, Any], request: Request) -> Table:
         for name, each in tables.items()
     }
     rivals = [name for name in tables if 2 * sizes[name] >= max(sizes.values())]
-    name = request.measure if request.measure in tables else rivals[0]
-    if rivals[1:] and name != request.measure:
+    name, notes = rivals[0], list[str]()
+    if request.measure in tables:
+        name, request = str(request.measure), replace(request, measure=None)
+    elif len(list(filter(measure_kind, rivals))) > 1:  # as in tximport's list
+        name, request = choose_layer(rivals, request, notes, ""), replace(request, measure=None)
+    elif rivals[1:]:
         raise DataError(f"It holds several tables. Set measure to one of {quote_some(rivals, 12)}.")
-    assert name
-    if name == request.measure and _container(tables[name]):
-        request = replace(request, measure=None)
     thing = tables[name]
     rows, columns = _dimnames(thing) if _shape(thing) else ([], [])
+    frames.pop(name, None)
     samples, genes = (_frame_about(names, frames.values()) for names in (columns, rows))
     if rows and len(samples.columns):
         table = _of_container({name: thing}, samples, genes, replace(request, measure=None))
     else:
         table = _of_one(thing, request)
-    if tables.keys() - {name}:
+    if not table.measure and measure_kind(name):
+        table.measure = name
+    table.notes += notes
+    if not notes and tables.keys() - {name} - frames.keys():
         table.notes.append(Note(f"Of the objects in the file, {quote(name)} is read.", "measure"))
     return table
+
+
+def _is_named(frame: Any) -> bool:
+    """R numbers the rows that have no names."""
+    return not frame.index.equals(pd.RangeIndex(1, len(frame) + 1))
 
 
 def _frame_about(names: list[str], frames: Iterable[Any]) -> Any:
@@ -131,9 +158,8 @@ def _container(thing: Any) -> tuple[dict[str, Any], Any, Any] | None:
         return dict(assays), thing.phenoData.data, thing.featureData.data
     if _slot(thing, "assays") is None or _slot(thing, "colData") is None:
         return None
-    # Before Bioconductor 3.10 the assays were kept in an environment.
-    held = _slot(thing, "assays", "data") or _slot(thing, "assays", ".xData")["data"]
-    assays = held.listData
+    if (assays := _slot(thing, "assays", "data", "listData")) is None:
+        raise _unparsed()
     if not isinstance(assays, Mapping):
         assays = {f"assay {number}": each for number, each in enumerate(assays, 1)}
     names = (
@@ -160,15 +186,19 @@ def _slot(thing: Any, *path: str) -> Any:
 
 
 def _shape(thing: Any) -> tuple[int, ...]:
-    """The rows and columns of a numeric matrix, dense or sparse. Empty for anything else."""
+    """The rows and columns of a numeric matrix or data frame. Empty for anything else."""
     if texts_of(_slot(thing, "class") if _slot(thing, "Dim") is not None else []) == ["dgCMatrix"]:
         return tuple(thing.Dim.tolist())
-    is_matrix = getattr(thing, "ndim", 0) == 2 and not isinstance(thing, pd.DataFrame)
+    if isinstance(thing, pd.DataFrame):
+        return thing.shape if all(dtype.kind in "fiu" for dtype in thing.dtypes) else ()
+    is_matrix = getattr(thing, "ndim", 0) == 2
     return tuple(thing.shape) if is_matrix and thing.dtype.kind in "fiu" else ()
 
 
 def _dimnames(matrix: Any) -> tuple[list[str], list[str]]:
-    if isinstance(matrix, SimpleNamespace):
+    if isinstance(matrix, pd.DataFrame):
+        names = [matrix.index if _is_named(matrix) else None, matrix.columns]
+    elif isinstance(matrix, SimpleNamespace):
         given = matrix.Dimnames
         names = list(given.values() if isinstance(given, Mapping) else given)
     else:
@@ -182,6 +212,13 @@ def _values(matrix: Any) -> Any:
     if isinstance(matrix, SimpleNamespace):
         matrix = sparse.csc_array((matrix.x, matrix.i, matrix.p), _shape(matrix))
     return floats_of(matrix)
+
+
+def _unparsed() -> DataError:
+    return DataError(
+        "The R object is damaged, or holds compiled functions, as a SummarizedExperiment from "
+        "before 2020 does. In R, save just the matrix, or updateObject(x), with saveRDS."
+    )
 
 
 def _not_a_matrix() -> DataError:

@@ -9,6 +9,7 @@ from tests.report.cohorts import AWKWARD, cohort, save
 from tests.servers import service, worker
 from tests.web.actions import (
     PHONE,
+    QUICK,
     button,
     choose,
     control,
@@ -62,31 +63,52 @@ def from_the_example_to_saved_calls(page, server):
     assert [url for url in page.requested if not url.startswith(local)] == []
 
 
-def test_a_newcomers_path_with_a_key_the_docs_and_an_outage(page, tmp_path):
-    with service(tmp_path, api_key="sesame") as server:
-        visit(page, server, "models")
-        control(page, "API key").fill("wrong")
-        assert accessibility_faults(page) == []
-        button(page, "Continue").click()
-        expect(page.get_by_role("alert")).to_have_text(
-            "That key was not accepted. Check it and try again."
-        )
-        control(page, "API key").fill("sesame")
-        button(page, "Continue").click()
-        expect_text(page, "No models yet")
-        from_the_example_to_saved_calls(page, server)
-        assert not any("sesame" in url for url in page.requested)
+@pytest.fixture(scope="package")
+def locked_service(tmp_path_factory):
+    with service(tmp_path_factory.mktemp("locked"), api_key="sesame") as running:
+        yield running
 
-        server.stop()
-        link(page, "Jobs").click()
-        expect_error(page, "The service is not answering. Nothing on this page is lost.")
-        server.start()
-        expect_text(page, "Succeeded")
-        expect(page.locator(".notice.error")).to_have_count(0)
 
-        button(page, "Forget key").click()
-        expect(control(page, "API key")).to_be_visible()
-        assert page.evaluate("sessionStorage.length") == 0
+@pytest.fixture
+def locked(locked_service):
+    """A service that wants a key, and has no model."""
+    for model in locked_service.http.get("/models").json()["models"]:
+        locked_service.http.delete(f"/models/{model['id']}").raise_for_status()
+    return locked_service
+
+
+def test_a_newcomers_path_with_a_key(page, locked):
+    visit(page, locked, "models")
+    control(page, "API key").fill("wrong")
+    assert accessibility_faults(page) == []
+    button(page, "Continue").click()
+    expect(page.get_by_role("alert")).to_have_text(
+        "That key was not accepted. Check it and try again."
+    )
+    control(page, "API key").fill("sesame")
+    button(page, "Continue").click()
+    expect_text(page, "No models yet")
+    from_the_example_to_saved_calls(page, locked)
+    assert not any("sesame" in url for url in page.requested)
+
+    button(page, "Forget key").click()
+    expect(control(page, "API key")).to_be_visible()
+    assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_the_json_example_of_predict_runs_in_the_docs(page, locked):
+    locked.train(example_path("train"), validation="none", **QUICK)
+    page.set_extra_http_headers({"Authorization": "Bearer sesame"})
+    page.goto(f"{locked.url}/docs")
+    route = page.locator(".opblock", has=page.locator("[data-path='/predict']"))
+    route.locator(".opblock-summary-control").click()
+    button(route, "Try it out").click()
+    route.get_by_label("Request content type").select_option("application/json")
+    expect(route.locator("textarea")).to_have_value(re.compile('"values"'))
+    button(route, "Execute").click()
+    answer = route.locator(".live-responses-table tbody").first
+    expect(answer).to_contain_text("top_class")
+    expect(answer.locator(".response-col_status")).to_have_text("200")
 
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)
@@ -96,7 +118,7 @@ def test_against_redis_and_postgresql(page, redis, postgres, tmp_path):
         from_the_example_to_saved_calls(page, server)
 
 
-def test_the_very_first_job_says_that_it_is_compiling(page, training_file, tmp_path, monkeypatch):
+def test_the_very_first_job_and_an_outage(page, training_file, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "nothing-compiled"))
     with service(tmp_path / "service") as server:
         visit(page, server)
@@ -104,19 +126,11 @@ def test_the_very_first_job_says_that_it_is_compiling(page, training_file, tmp_p
         button(page, "Train").click()
         expect_text(page, "Compiling the solver")
 
-
-def test_the_json_example_of_predict_runs_in_the_docs(page, tmp_path):
-    with service(tmp_path) as server:
-        server.train(example_path("train"), validation="none")
-        page.goto(f"{server.url}/docs")
-        route = page.locator(".opblock", has=page.locator("[data-path='/predict']"))
-        route.locator(".opblock-summary-control").click()
-        button(route, "Try it out").click()
-        route.get_by_label("Request content type").select_option("application/json")
-        button(route, "Execute").click()
-        answer = route.locator(".live-responses-table tbody")
-        expect(answer).to_contain_text("top_class")
-        expect(answer.locator(".response-col_status")).to_have_text("200")
+        server.stop()
+        expect_error(page, "The service is not answering. Nothing on this page is lost.")
+        expect_text(page, "cohort.csv")
+        server.start()
+        expect(page.locator(".notice.error")).to_have_count(0)
 
 
 def test_by_keyboard_alone_on_a_phone(page, server):
@@ -205,8 +219,8 @@ def test_every_screen_has_an_address_fits_a_phone_and_keeps_text_as_text(
         expect(page).to_have_url(address)
         expect(page).to_have_title(titles[address])
     for address, title in titles.items():
+        page.goto("about:blank")
         page.goto(address)
-        page.reload()
         expect(page).to_have_title(title)
         expect(page).to_have_url(re.compile(f"{re.escape(address)}$"))
 

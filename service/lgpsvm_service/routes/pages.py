@@ -1,14 +1,10 @@
 """The web page, the API's documentation and the example files. None loads from another host."""
 
-import base64
-import hashlib
-import re
 from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, FastAPI, Response
-from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -25,6 +21,7 @@ _POLICY = (
 )
 # After an upgrade, a browser must not run the modules that it cached beside the new ones.
 _ALWAYS_CHECK = {"Cache-Control": "no-cache"}
+_PAGE_HEADERS = {"Content-Security-Policy": _POLICY, **_ALWAYS_CHECK}
 
 
 class GzipResponse(FileResponse):
@@ -45,24 +42,12 @@ def mount_assets(app: FastAPI) -> None:
 
 @router.get("/", include_in_schema=False)
 def page() -> Response:
-    headers = {"Content-Security-Policy": _POLICY, **_ALWAYS_CHECK}
-    return FileResponse(_WEB / "index.html", headers=headers)
+    return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS)
 
 
 @router.get("/docs", include_in_schema=False)
 def docs() -> Response:
-    html = get_swagger_ui_html(
-        openapi_url="openapi.json",
-        title="lgpsvm API",
-        swagger_js_url="static-docs/swagger-ui-bundle.js",
-        swagger_css_url="static-docs/swagger-ui.css",
-        swagger_favicon_url="static/icon.svg",
-        swagger_ui_parameters={"validatorUrl": None},
-    ).body
-    [script] = re.findall(rb"<script>(.*?)</script>", html, re.DOTALL)
-    digest = base64.b64encode(hashlib.sha256(script).digest()).decode()
-    policy = f"{_POLICY}; script-src 'self' 'sha256-{digest}'"
-    return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+    return FileResponse(_WEB / "docs.html", headers=_PAGE_HEADERS)
 
 
 @router.get("/example/{part}", response_class=GzipResponse)

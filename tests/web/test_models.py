@@ -23,7 +23,6 @@ from tests.web.actions import (
     visit,
 )
 
-
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 
 

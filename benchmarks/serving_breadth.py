@@ -35,7 +35,7 @@ def write_inputs(samples: int) -> None:
     ids = ids.dropna(subset="ensembl").drop_duplicates("ensembl").sample(GENES, random_state=0)
 
     def drawn(count: int, seed: int):
-        data = cohort(count, GENES, CLASSES, effect=0.15, seed=seed)
+        data = cohort(count, GENES, CLASSES, effect=0.3, seed=seed)
         return replace(data, genes=ids["symbol"].tolist())
 
     new = drawn(samples, 1)

@@ -13,12 +13,9 @@ from lgpsvm_service.http.accept import CSV, HTML
 from lgpsvm_service.schemas import CallsAnswer
 
 
-def check_workload(
-    dataset: Dataset, model: ModelCard, limits: Limits, *, explain: bool = False
-) -> None:
+def check_workload(samples: int, genes: int, classes: int, limits: Limits, explain: bool) -> None:
     """Refuses a request that is small to send and vast to answer."""
-    samples, classes = len(dataset.samples), len(model.classes)
-    check_predictable(samples, len(model.genes), classes, limits)
+    check_predictable(samples, genes, classes, limits)
     # An explanation lists 20 genes, each with every class's range.
     if explain and samples > (most := max(1, limits.probabilities // (20 + 5 * classes))):
         raise LimitError(
@@ -36,7 +33,7 @@ def answer_calls(
     limits: Limits,
 ) -> bytes:
     explain = options.explain or media_type == HTML
-    check_workload(dataset, model, limits, explain=explain)
+    check_workload(len(dataset.samples), len(model.genes), len(model.classes), limits, explain)
     answer = CallsAnswer(
         model_id=model_id,
         model_identity=model.identity,

@@ -40,10 +40,15 @@ class ModelCache:
         if model_id not in self._models:
             async with self._loading:
                 if model_id not in self._models:
-                    path = self._store.files.bundle(model_id)
+                    path = await self.bundle(model_id)
                     self._add(model_id, await run_in_threadpool(_load_warm, path))
         self._models.move_to_end(model_id)
         return self._models[model_id]
+
+    async def bundle(self, model_id: str) -> Path:
+        """The model's file, for a reader. If it is missing or cut short, the error says so."""
+        (await run_in_threadpool(self._store.models.open, model_id)).close()
+        return self._store.files.bundle(model_id)
 
     def forget(self, model_id: str) -> None:
         self._models.pop(model_id, None)

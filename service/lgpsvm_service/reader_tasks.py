@@ -11,12 +11,14 @@ from typing import TypeVar
 
 from jinja2 import TemplateError
 
-from lgpsvm.errors import DataError, LgpsvmError
+from lgpsvm.dataset import Dataset
+from lgpsvm.errors import DataError, LgpsvmError, LimitError
 from lgpsvm.io.inspection import Inspection
+from lgpsvm.limits import Limits
 from lgpsvm.model import Model
 from lgpsvm.options import PredictOptions, TrainOptions
 from lgpsvm.results.data import DatasetSummary
-from lgpsvm.trainable import check_trainable
+from lgpsvm.trainable import check_predictable, check_trainable
 from lgpsvm_service import answers
 from lgpsvm_service.http.accept import HTML
 from lgpsvm_service.intake.complaints import explained
@@ -29,6 +31,8 @@ from lgpsvm_worker.records import ModelFacts
 from lgpsvm_worker.uploads import save_dataset
 
 AnswerT = TypeVar("AnswerT", bound=ModelAnswer)
+
+_MAX_ANSWER_BYTES = 2**28  # Parsed, an answer takes several times the room of its text.
 
 _last_model = lru_cache(maxsize=1)(load_stored)
 
@@ -64,7 +68,7 @@ def evaluate(
     model, rival = _last_model(bundle), load_stored(against) if against else None
     dataset = upload.read(files, labelled=True, model=model)
     for each in filter(None, (model, rival)):
-        answers.check_workload(dataset, each, upload.limits)
+        _check_size(dataset, each, upload.limits)
     evaluation = model.evaluate(dataset, against=rival)
     if media_type == HTML:
         return answers.evaluation_page(model, evaluation)
@@ -79,7 +83,7 @@ def adapt(
 ) -> ModelFacts:
     parent = _last_model(bundle)
     dataset = upload.read(files, labelled=None, model=parent)
-    answers.check_workload(dataset, parent, upload.limits)
+    _check_size(dataset, parent, upload.limits)
     model = parent.adapt(dataset, name=name)
     model.save(draft)
     return ModelFacts.of(model)
@@ -91,7 +95,7 @@ def import_bundle(upload: Upload, draft: Path, *, files: OpenFiles) -> ModelFact
         shutil.copyfileobj(source.file, copy)
         copy.flush()
         os.fsync(copy.fileno())
-    return ModelFacts.of(load_uploaded(draft, source.name))
+    return ModelFacts.of(load_uploaded(draft, source.name, upload.limits))
 
 
 def shareable_bundle(bundle: Path) -> tuple[bytes, str]:
@@ -115,14 +119,17 @@ def model_of_calls(*, files: OpenFiles) -> ModelAnswer:
     return _sent_back(ModelAnswer, files)
 
 
-def calls_csv(*, files: OpenFiles) -> bytes:
+def calls_csv(limits: Limits, *, files: OpenFiles) -> bytes:
+    answer = _sent_back(CallsAnswer, files)
+    answers.check_workload(len(answer.predictions), 1, len(answer.classes), limits, False)
     with _unchanged():
-        return answers.calls_csv(_sent_back(CallsAnswer, files))
+        return answers.calls_csv(answer)
 
 
-def calls_page(bundle: Path, *, files: OpenFiles) -> bytes:
+def calls_page(bundle: Path, limits: Limits, *, files: OpenFiles) -> bytes:
     model = _last_model(bundle)
     answer = _sent_back(CallsAnswer, files, model)
+    answers.check_workload(len(answer.predictions), 1, len(model.classes), limits, True)
     with _unchanged():
         return answers.calls_page(model, answer)
 
@@ -134,10 +141,17 @@ def evaluation_page(bundle: Path, *, files: OpenFiles) -> bytes:
         return answers.evaluation_page(model, answer)
 
 
+def _check_size(dataset: Dataset, model: Model, limits: Limits) -> None:
+    check_predictable(len(dataset.samples), len(model.genes), len(model.classes), limits)
+
+
 def _sent_back(kind: type[AnswerT], files: OpenFiles, model: Model | None = None) -> AnswerT:
     """An earlier answer, which the client wants in another form."""
+    text = mapped(files[SPOOL])
+    if len(text) > _MAX_ANSWER_BYTES:
+        raise LimitError(f"The body is over {_MAX_ANSWER_BYTES:,} bytes. Send fewer calls at once.")
     with explained():
-        answer = kind.model_validate_json(bytes(mapped(files[SPOOL])))
+        answer = kind.model_validate_json(bytes(text))
     if model and answer.model_identity != model.identity:
         raise DataError(f"The body is not an answer of model {model.identity}, but of another.")
     return answer

@@ -116,7 +116,7 @@ class ModelAnswer(Record):
 
 
 class CallsAnswer(ModelAnswer):
-    classes: list[str] = Field(fail_fast=True)
+    classes: list[str] = Field(min_length=1, fail_fast=True)
     predictions: list[Prediction] = Field(description="In the order sent.", fail_fast=True)
     notes: list[str] = Field(description="Everything that reading merged, dropped or imputed.")
 

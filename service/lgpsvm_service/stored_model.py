@@ -11,6 +11,7 @@ import psutil
 
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import BundleError, quote
+from lgpsvm.limits import Limits
 from lgpsvm.model import Model, load_model
 from lgpsvm_worker.errors import damaged_model, no_such_model
 
@@ -25,17 +26,23 @@ def load_stored(path: Path) -> Model:
     except (BundleError, FileNotFoundError):
         if path.exists():  # It was whole when it was stored, so the client is not to blame.
             raise damaged_model(path.stem) from None
-    raise no_such_model(path.stem)
+    raise no_such_model(path.stem)  # It was deleted after `ModelCache.bundle` had looked.
 
 
-def load_uploaded(path: Path, name: str) -> Model:
+def load_uploaded(path: Path, name: str, limits: Limits) -> Model:
     """For a reader process, which may die of it. A model that passes is safe to serve."""
     with _capped(_BASE_BYTES + _BYTES_PER_BYTE * path.stat().st_size):
         try:
             model = load_model(path)
+            if len(model.classes) > limits.classes or len(model.genes) > limits.features:
+                raise BundleError(
+                    f"{quote(name, 80)} has {len(model.classes):,} classes and "
+                    f"{len(model.genes):,} genes, and this server's limits are {limits.classes:,} "
+                    f"(LGPSVM_MAX_CLASSES) and {limits.features:,} (LGPSVM_MAX_FEATURES)."
+                )
             try_out(model)
         except BundleError as error:
-            raise BundleError(str(error).replace(quote(path.name), quote(name, 80))) from None
+            raise BundleError(str(error).replace(quote(path.name, 80), quote(name, 80))) from None
         except Exception as error:  # Fields that are each valid can still fail together.
             raise BundleError(
                 f"{quote(name, 80)} opens, but its model cannot call a sample. "
@@ -63,5 +70,5 @@ def _capped(more_bytes: int) -> Iterator[None]:
     try:
         yield
     finally:
-        for kind, limits in before.items():
-            resource.setrlimit(kind, limits)
+        for kind, usual in before.items():
+            resource.setrlimit(kind, usual)

@@ -79,6 +79,8 @@ def test_kept_calls_become_csv_and_pages_without_their_data(http, model):
     assert detail(convert(deleted, HTML), 404)
     assert "another" in detail(convert(kept | {"model_identity": "0" * 12}, HTML), 422)
     assert "as it was given" in detail(convert(kept | {"classes": ["other"]}, CSV), 422)
+    vast = kept | {"classes": ["a"] * 200_000}
+    assert convert(vast, CSV).json()["code"] == "limit"
     assert "predictions[0]" in detail(convert(kept | {"predictions": [1]}, CSV), 422)
 
 

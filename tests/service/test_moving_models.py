@@ -167,10 +167,13 @@ def test_a_download_is_whole_or_absent_while_its_model_is_deleted(http, bundle):
                 assert answer.content == bundle or detail(answer, 404)
 
 
-def test_a_truncated_file_is_the_server_s_fault(server, http, data_dir):
+@pytest.mark.parametrize("damage", ["truncated", "missing"])
+def test_a_damaged_file_is_the_server_s_fault(server, http, data_dir, damage):
     model = server.train(cohort(seed=5).csv(), **QUICK)["model_id"]
     file = data_dir / "models" / f"{model}.joblib"
     file.write_bytes(file.read_bytes()[:-100])
+    if damage == "missing":
+        file.unlink()
     for answer in (
         http.get(f"/models/{model}/bundle"),
         http.get(f"/models/{model}/report"),

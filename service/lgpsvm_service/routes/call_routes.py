@@ -42,7 +42,7 @@ async def predict(request: Request) -> Response:
             request,
             reader_tasks.predict,
             received.upload,
-            backend.store.files.bundle(model_id),
+            await backend.models.bundle(model_id),
             received.options,
             media_type,
             files=received.files,
@@ -75,7 +75,13 @@ async def _predict_here(request: Request, backend: Backend, media_type: str) -> 
         content = answer_calls(model_id, model, dataset, options, media_type, limits)
         return model_answer(content, media_type, model_id, model.identity)
 
-    if len(body.samples) * model.nbytes <= _ON_LOOP_MODEL_BYTES:
+    # Other genes than the model's may have to be translated, which loads a table the first time.
+    is_quick = not options.explain and (
+        body.genes == model.genes
+        if body.genes
+        else not any(isinstance(sample.values, dict) for sample in body.samples)
+    )
+    if is_quick and len(body.samples) * model.nbytes <= _ON_LOOP_MODEL_BYTES:
         return answer()
     return await run_in_threadpool(answer)
 
@@ -92,12 +98,12 @@ async def convert_calls(request: Request, backend: BackendDep) -> Response:
     The expression data is not needed again. For CSV, neither is the model.
     """
     media_type = preferred_type(request.headers.get("accept", ""), CSV, HTML)
-    run = backend.readers.run
+    run, limits = backend.readers.run, backend.limits
     async with receive_json(request) as files:
         if media_type == CSV:
-            return CsvResponse(await run(request, reader_tasks.calls_csv, files=files))
+            return CsvResponse(await run(request, reader_tasks.calls_csv, limits, files=files))
         caller = await run(request, reader_tasks.model_of_calls, files=files)
         found = await run_in_threadpool(backend.store.models.get, caller.model_id)
-        bundle = backend.store.files.bundle(found.id)
-        page = await run(request, reader_tasks.calls_page, bundle, files=files)
+        bundle = await backend.models.bundle(found.id)
+        page = await run(request, reader_tasks.calls_page, bundle, limits, files=files)
     return model_answer(page, HTML, found.id, found.identity)

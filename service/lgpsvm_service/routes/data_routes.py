@@ -103,7 +103,7 @@ async def evaluate(found: Found, request: Request, backend: BackendDep) -> Respo
             request,
             reader_tasks.evaluate,
             received.upload,
-            backend.store.files.bundle(found.id),
+            await backend.models.bundle(found.id),
             await _bundle_of(received.options.against, backend),
             media_type,
             files=received.files,
@@ -118,7 +118,7 @@ async def evaluate(found: Found, request: Request, backend: BackendDep) -> Respo
 )
 async def report_evaluation(found: Found, request: Request, backend: BackendDep) -> Response:
     """Turns an answer of `evaluate` into its report, without the expression data."""
-    bundle = backend.store.files.bundle(found.id)
+    bundle = await backend.models.bundle(found.id)
     async with receive_json(request) as files:
         page = await backend.readers.run(request, reader_tasks.evaluation_page, bundle, files=files)
     return model_answer(page, HTML, found.id, found.identity)
@@ -142,7 +142,7 @@ async def adapt(parent: Found, request: Request, backend: BackendDep) -> Respons
             request,
             reader_tasks.adapt,
             received.upload,
-            store.files.bundle(parent.id),
+            await backend.models.bundle(parent.id),
             name,
             draft,
             files=received.files,
@@ -179,4 +179,4 @@ async def import_model(request: Request, backend: BackendDep) -> Response:
 
 
 async def _bundle_of(model: str | None, backend: Backend) -> Path | None:
-    return backend.store.files.bundle(await backend.models.resolve(model)) if model else None
+    return await backend.models.bundle(await backend.models.resolve(model)) if model else None

@@ -70,7 +70,7 @@ async def delete_model(found: Found, backend: BackendDep) -> None:
 @router.get("/models/{id}/report", response_class=HTMLResponse)
 async def get_report(found: Found, request: Request, backend: BackendDep) -> Response:
     """One self-contained HTML file, drawn when it is asked for."""
-    bundle = backend.store.files.bundle(found.id)
+    bundle = await backend.models.bundle(found.id)
     page = await backend.readers.run(request, reader_tasks.report, bundle)
     return model_answer(page, HTML, found.id, found.identity)
 
@@ -86,7 +86,7 @@ async def get_bundle(
 ) -> Response:
     """The model's file, for `POST /models`, `lgpsvm predict` and `lgpsvm.load_model`."""
     if share:
-        bundle = backend.store.files.bundle(found.id)
+        bundle = await backend.models.bundle(found.id)
         content, identity = await backend.readers.run(
             request, reader_tasks.shareable_bundle, bundle
         )
@@ -113,7 +113,7 @@ def _add_table_route(name: str) -> None:
         response_class=CsvResponse,
     )
     async def get_table(found: Found, request: Request, backend: BackendDep) -> Response:
-        bundle = backend.store.files.bundle(found.id)
+        bundle = await backend.models.bundle(found.id)
         content = await backend.readers.run(request, reader_tasks.table, bundle, name)
         headers = model_headers(found.id, found.identity) | attachment(f"{found.id}-{name}.csv")
         return CsvResponse(content, headers=headers)

@@ -21,6 +21,7 @@ from lgpsvm.predict.classifier import Classifier
 from lgpsvm.predict.explain import ClassRanges, Explainer
 from lgpsvm.results.estimates import Evaluation
 from lgpsvm.results.prediction import Explanation, Prediction, Predictions
+from lgpsvm.sharing.form import SharedForm, totals
 from lgpsvm.threads import in_parallel, thread_count
 from lgpsvm.validation.external import Called, evaluate
 from lgpsvm.validation.recognition import Signatures, recognise_format1
@@ -51,6 +52,8 @@ class Model(ModelCard):
     signatures: Signatures | None = None
     fingerprints: list[str] = field(default_factory=list)
     """How it knows its training samples: by their signatures or, in format 1, their hashes."""
+    shared_form: SharedForm | None = None
+    """What `shareable` is made of. None in a model that is shareable itself, or cannot be."""
 
     def __repr__(self) -> str:
         return f"<lgpsvm.Model: {len(self.classes)} classes, {len(self.genes):,} genes>"
@@ -122,7 +125,32 @@ class Model(ModelCard):
         self._require_format_2("adapt it")
         aligned = self._gene_index.aligned(self._read(dataset))
         seen = self._was_trained_on(aligned)
-        return replace(self, **adapted_parts(self, self.classifier, aligned, seen, name))
+        parts = adapted_parts(self, self.classifier, aligned, seen, name)
+        adapted = replace(self, **parts, shared_form=None)
+        if self.is_shareable:
+            return replace(adapted, shared_form=adapted._as_shared_form())
+        try:
+            small = self.shareable()
+            aligned = small._gene_index.aligned(aligned)
+            parts = adapted_parts(small, small.classifier, aligned, seen, name, vouched=True)
+        except DataError:  # the lab lacks that form's genes, which `shareable` will say
+            return adapted
+        return replace(adapted, shared_form=replace(small, **parts)._as_shared_form())
+
+    def shareable(self) -> "Model":
+        """A linear form of this model, which holds no sample's id or profile.
+
+        It takes fewer genes, and its `result` is its own estimate.
+        """
+        if self.is_shareable:
+            return self
+        self._require_format_2("make and test a shareable form")
+        if self.shared_form is None:
+            raise DataError(
+                "This model has no shareable form, since the lab that it was adapted to measured "
+                "too few of that form's genes. Share its parent, or train on this lab's samples."
+            )
+        return Model(**self.shared_form.fields(self))
 
     def report(self) -> str:
         """A self-contained HTML page."""
@@ -131,7 +159,13 @@ class Model(ModelCard):
         return render_report(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a bundle, which `lgpsvm.load_model` opens. It holds the training samples' ids."""
+        """Writes a bundle, which `lgpsvm.load_model` opens.
+
+        It holds the training samples' ids and profiles, unless the model is `shareable()`.
+
+        Args:
+            path: Where to write it. A file that is there is replaced.
+        """
         container.write(self, Path(path))
 
     @cached_property
@@ -144,6 +178,11 @@ class Model(ModelCard):
         from lgpsvm.io.read import as_dataset  # a single prediction never needs the reader
 
         return as_dataset(data, known_genes=self.genes, preferred_measure=self.measure)
+
+    def _as_shared_form(self) -> SharedForm:
+        """For a model that was adapted from a shareable one, and so holds no profile."""
+        result = totals(vars(self.result))
+        return SharedForm(self.genes, self.classifier, self.ranges, self.gene_weights, result)
 
     def _require_format_2(self, purpose: str) -> None:
         if not self.classifier.can_travel:

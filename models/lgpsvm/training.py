@@ -21,6 +21,7 @@ from lgpsvm.predict.explain import ClassRanges
 from lgpsvm.preprocess.normalise import DESCRIPTIONS
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.results.fit import OddSample
+from lgpsvm.sharing.imitation import Imitation
 from lgpsvm.signatures import takes_options
 from lgpsvm.threads import single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
@@ -51,10 +52,10 @@ def train(
     dataset = as_dataset(dataset, limits=limits).labelled()
     with single_threaded_blas():
         cohort, names = check_trainable(dataset, settings, limits)
-        fit, estimates = fit_and_validate(
+        fit, estimates, shared = fit_and_validate(
             dataset, cohort, names, settings, thread_count(n_jobs), progress
         )
-        return _assemble(dataset, cohort, names, settings, fit, estimates)
+        return _assemble(dataset, cohort, names, settings, fit, estimates, shared)
 
 
 def _assemble(
@@ -64,6 +65,7 @@ def _assemble(
     options: TrainOptions,
     fit: Fit,
     estimates: dict[str, Any],
+    shared: dict[str, Any],
 ) -> Model:
     genes = list(dataset.genes) if fit.genes is None else [dataset.genes[g] for g in fit.genes]
     view, shares, symbols = fit.view, fit.classifier.influence, gene_symbols(dataset)
@@ -105,6 +107,7 @@ def _assemble(
         classifier=fit.classifier,
         ranges=None if view.kind == "ranks" else ranges,
         signatures=Signatures.of(view.cohort.values),
+        shared_form=Imitation.of(fit).form(dataset.genes, names, shared | {"search": fit.search}),
     )
 
 

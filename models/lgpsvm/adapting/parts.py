@@ -23,6 +23,7 @@ from lgpsvm.preprocess.normalise import DESCRIPTIONS, Normaliser, normalise
 from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.results.fit import Adaptation, Search
+from lgpsvm.sharing.rounding import rounded_centroids
 from lgpsvm.spelling import class_key
 from lgpsvm.threads import single_threaded_blas
 from lgpsvm.validation.held_out import HeldOut, OuterFold
@@ -81,7 +82,12 @@ class Lab:
 
 
 def adapted_parts(
-    card: ModelCard, classifier: Classifier, dataset: Dataset, seen: Mask, name: str | None
+    card: ModelCard,
+    classifier: Classifier,
+    dataset: Dataset,
+    seen: Mask,
+    name: str | None,
+    vouched: bool = False,
 ) -> dict[str, Any]:
     """What `dataclasses.replace` needs to turn a model into the adapted one.
 
@@ -91,17 +97,22 @@ def adapted_parts(
         dataset: The lab's samples over the model's genes. Any of them may have a label.
         seen: Which of them the model was trained on. They cannot test it.
         name: The new model's name.
+        vouched: Whether the full form of this shareable model has accepted the samples.
     """
     options = card.options.model_copy(update={"name": TrainOptions.checked(name=name).name})
     with single_threaded_blas():
         lab = Lab.of(dataset, card.classes, classifier.centroids.weights > 0)
         parent, everyone = Parent.of(classifier.centroids, lab.genes), np.arange(len(lab.rows))
-        refusals.check_profiles(parent, lab.filled(everyone), lab.classes)
+        if not vouched:
+            refusals.check_profiles(parent, lab.filled(everyone), lab.classes)
 
         centroids, mix = lab.move(parent, everyone)
         rng = np.random.default_rng(options.seed)
         splits = k_folds(everyone, lab.cohort.classes, lab.cohort.groups, rng)
         folds = [(test, lab.move(parent, train).centroids) for train, test in splits]
+        if card.is_shareable:  # so that the adapted model can be shared in turn
+            centroids = rounded_centroids(centroids)
+            folds = [(test, rounded_centroids(each)) for test, each in folds]
         stats = _gene_stats(centroids)
         shares = _influence(centroids, stats.contrasts)
         adapted = Classifier(None, None, centroids, _familiarity(lab, folds), shares)

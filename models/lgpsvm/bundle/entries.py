@@ -106,6 +106,20 @@ class OrNone:
         return None if stored is None else self.entry.load(stored, sizes)
 
 
+@dataclass(frozen=True)
+class Apart:
+    """An entry whose dimensions have lengths of their own, but for those in `common`."""
+
+    entry: Entry
+    common: tuple[str, ...]
+
+    def store(self, value: Any) -> Any:
+        return self.entry.store(value)
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        return self.entry.load(stored, {name: sizes[name] for name in self.common})
+
+
 def _agree(sizes: Sizes, name: str, length: int) -> None:
     if sizes.setdefault(name, length) != length:
         raise ValueError(f"two entries disagree on the number of {name}")

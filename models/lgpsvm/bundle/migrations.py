@@ -73,6 +73,7 @@ def _from_1(old: Document) -> Document:
         **dict.fromkeys(["measure", "gene_weights", "adaptation", "ranges", "signatures"]),
         "normalisation": _NORMALISATIONS_1[pipeline["normaliser"]["kind"]],
         "symbols": {},
+        "shared_form": None,
         "is_shareable": False,
         "classifier": classifier,
     }

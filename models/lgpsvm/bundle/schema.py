@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from lgpsvm.bundle.entries import Array, Group, OrNone, Sizes, Value
+from lgpsvm.bundle.entries import Apart, Array, Group, OrNone, Sizes, Value
 from lgpsvm.card import Overview
 from lgpsvm.options import Kernel, TrainOptions
 from lgpsvm.predict.calibration import Calibration
@@ -24,6 +24,7 @@ from lgpsvm.preprocess.pca import Projection
 from lgpsvm.results.data import DatasetSummary
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.results.fit import Adaptation
+from lgpsvm.sharing.form import SharedForm
 from lgpsvm.svm.machine import Svm
 from lgpsvm.svm.space import Parameters
 from lgpsvm.validation.recognition import Signatures
@@ -113,9 +114,26 @@ _CLASSIFIER = Group(
     usual_coverage=_number(0.01, 1),
 )
 
+# What a model and its shareable form each have their own of.
+_FORM = Group(
+    SharedForm,
+    classifier=_CLASSIFIER,
+    gene_weights=OrNone(Array(_F4, "classes genes", 1.01)),
+    result=Value(TrainingResult),
+    genes=Value(list[str], "genes"),
+    ranges=OrNone(
+        Group(
+            ClassRanges,
+            means=Array(_F4, "classes genes", _RAW),
+            within=Array(_F4, "genes", 1e38, signed=False),
+        )
+    ),
+)
+
 _MODEL = Group(
     dict,
-    genes=Value(list[str], "genes"),
+    None,
+    **_FORM.entries,
     classes=Value(list[str], "classes"),
     options=Value(TrainOptions),
     dataset=Value(DatasetSummary),
@@ -124,7 +142,6 @@ _MODEL = Group(
     checksum=Value(str),
     versions=Value(dict[str, str]),
     normalisation=Value(str),
-    result=Value(TrainingResult),
     overview=OrNone(
         Group(
             Overview,
@@ -138,17 +155,8 @@ _MODEL = Group(
     ),
     symbols=Value(dict[str, str]),
     measure=OrNone(Value(str)),
-    gene_weights=OrNone(Array(_F4, "classes genes", 1.01)),
     adaptation=OrNone(Value(Adaptation)),
     is_shareable=Value(bool),
-    classifier=_CLASSIFIER,
-    ranges=OrNone(
-        Group(
-            ClassRanges,
-            means=Array(_F4, "classes genes", _RAW),
-            within=Array(_F4, "genes", 1e38, signed=False),
-        )
-    ),
     signatures=OrNone(
         Group(
             Signatures,
@@ -157,6 +165,7 @@ _MODEL = Group(
         )
     ),
     fingerprints=Value(list[str]),
+    shared_form=OrNone(Apart(_FORM, ("classes", "pairs", "rivals", "borders", "signs", "ends"))),
 )
 
 

@@ -33,6 +33,14 @@ class OuterFold(NamedTuple):
     """The columns that it uses."""
     by_size: dict[int, Ints]
     """Its classes with the first so many of them."""
+    shared: Calls | None = None
+    """The calls of its shareable form."""
+
+    def as_shared(self) -> "OuterFold":
+        """What its shareable form made of the same rows, with the full model as a baseline."""
+        assert self.shared
+        baselines = self.baselines | {"full_model": self.calls.classes}
+        return self._replace(calls=self.shared, baselines=baselines)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Reruns the whole procedure inside outer folds, beside the baselines and the final fit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
@@ -16,8 +16,10 @@ from lgpsvm.fitting.splits import Split, holdout, k_folds, levelled
 from lgpsvm.fitting.trial import kinds
 from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import TrainOptions
+from lgpsvm.predict.classifier import Calls
 from lgpsvm.preprocess.normalise import Kind
 from lgpsvm.results.fit import Panel
+from lgpsvm.sharing.imitation import Imitation
 from lgpsvm.threads import Tasks
 from lgpsvm.validation.baselines import Blocks, logistic_regression, shrunken_centroids
 from lgpsvm.validation.batches import left_out_splits
@@ -38,8 +40,10 @@ def fit_and_validate(
     options: TrainOptions,
     threads: int,
     report: Callable[[str, float], None] | None,
-) -> tuple[Fit, dict[str, Any]]:
-    """The final fit, and the fields of `TrainingResult` that validation fills."""
+) -> tuple[Fit, dict[str, Any], dict[str, Any]]:
+    """The final fit, and the fields of `TrainingResult` that validation fills: the model's, and
+    those of its shareable form.
+    """
     # The final fit gets the seed itself, so that it does not depend on the kind of validation.
     final_rng = np.random.default_rng(options.seed)
     rng, shuffle_rng = final_rng.spawn(2)
@@ -62,9 +66,11 @@ def fit_and_validate(
         report,
     )
     fields: dict[str, Any] = {"folds": len(outer)}
-    held_out = HeldOut(dataset, cohort, names, outer)
+    held_out, shared = HeldOut(dataset, cohort, names, outer), fields.copy()
     if outer:
         fields |= held_out.fields(baselines[0], away)
+        small = replace(held_out, folds=[fold.as_shared() for fold in outer])
+        shared |= small.fields(baselines[0], [fold.as_shared() for fold in away])
     if areas:
         observed, *shuffled = chain(*areas)
         fields["permutation_test"] = permutation_test(observed, shuffled, work.shuffler.scheme)
@@ -73,7 +79,7 @@ def fit_and_validate(
             genes=held_out.chosen_shares(_columns(fit)),
             accuracy_by_size=held_out.accuracy_by_size() if "metrics" in fields else {},
         )
-    return fit, fields
+    return fit, fields, shared
 
 
 def outer_splits(cohort: Cohort, options: TrainOptions, rng: np.random.Generator) -> list[Split]:
@@ -107,12 +113,14 @@ class Work:
         }
         genes = _columns(fit)
         by_size = {len(genes): calls.classes} if fit.genes is None else fit.classes_by_size(test)
-        return OuterFold(test, calls, baselines, genes, by_size)
+        return OuterFold(test, calls, baselines, genes, by_size, self._shared_calls(fit, test))
 
     def left_out_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split
         fit = self._fit(train, rng, advance)
-        return OuterFold(test, fit.classify(test), {}, _columns(fit), {})
+        return OuterFold(
+            test, fit.classify(test), {}, _columns(fit), {}, self._shared_calls(fit, test)
+        )
 
     def baselines(
         self, splits: list[Split], rng: np.random.Generator, advance: Advance
@@ -155,6 +163,9 @@ class Work:
         """A normalisation chosen without the labels. The level of a few genes may be the signal."""
         tried = kinds(self.cohort, np.arange(len(self.cohort.classes)))
         return tried[0 if n_genes >= _MANY_GENES else -1]
+
+    def _shared_calls(self, fit: Fit, test: Ints) -> Calls:
+        return Imitation.of(fit).classify(self.cohort.values[test])
 
     def _fit(self, rows: Ints, rng: np.random.Generator, advance: Advance) -> Fit:
         return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()

@@ -1,0 +1,164 @@
+"""Fits a small linear classifier to the decisions of a full one.
+
+It has one direction fewer than there are classes, in the genes that matter most. A profile has as
+many directions as genes, so the full model's support vectors have no counterpart here.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from lgpsvm.arrays import Floats, Ints
+from lgpsvm.fitting.drivers import contributions, driving_genes, signed_weights
+from lgpsvm.fitting.fit import Fit
+from lgpsvm.fitting.splits import thinned
+from lgpsvm.predict import residuals
+from lgpsvm.predict.calibration import class_pairs
+from lgpsvm.predict.centroids import Centroids, gene_weights
+from lgpsvm.predict.classifier import Calls, Classifier
+from lgpsvm.predict.explain import ClassRanges, largest
+from lgpsvm.predict.familiarity import Familiarity
+from lgpsvm.predict.novelty import Novelty
+from lgpsvm.predict.pipeline import Pipeline, toward_unit
+from lgpsvm.preprocess.normalise import Kind, Normaliser, normalise
+from lgpsvm.preprocess.pca import Projection, leading, scaled
+from lgpsvm.preprocess.weights import GeneStats, inverse
+from lgpsvm.sharing.form import SharedForm, totals
+from lgpsvm.sharing.rounding import rounded, rounded_checks, rounded_sizes
+from lgpsvm.svm.machine import Svm
+from lgpsvm.svm.space import Parameters
+
+# Fewer genes or a larger ridge say less of the training samples, and agree less with the full
+# model. With these, 98 in 100 calls agree on public cohorts.
+MOST_GENES, _RIDGE = 1000, 1.0
+_MOST_ROWS, _ROWS_OF_A_CLASS = 500, 10
+_SURELY = 3.0  # standard errors: a class's smaller differences are mostly its own samples' noise
+
+
+class Imitation(NamedTuple):
+    columns: Ints
+    """The cohort's genes that it takes. Samples are normalised among these alone."""
+    classifier: Classifier
+    stats: GeneStats
+    """Rounded, and of the values that its pipeline takes."""
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        view, full = fit.view, fit.classifier
+        n_classes, kind = view.cohort.n_classes, view.kind
+        fills_gaps = fit.pipeline.normaliser.fills_gaps
+        genes = np.arange(view.values.shape[1])
+        if len(genes) > MOST_GENES:
+            genes = np.sort(largest(full.influence.sum(axis=0) + 1e-30, MOST_GENES))
+        most = max(_MOST_ROWS, _ROWS_OF_A_CLASS * n_classes)
+        some = thinned(np.arange(len(view.train)), view.classes, most)
+        values, classes = view.cohort.values[np.ix_(view.train[some], genes)], view.classes[some]
+
+        own, stats = _described(values, kind, classes, n_classes)
+        decisions = fit.pipeline.decide(fit.components.scores[some], fit.components.norms[some])
+        normaliser = Normaliser(kind, stats.mean, fills_gaps)
+        projection = _projection(own, stats, fit.pipeline.projection.scale[genes], decisions)
+        scores, norms, _ = projection.apply(own)
+        inputs = toward_unit(scores, norms) if fit.pipeline.calibration else scores
+        svm = _machine(inputs, decisions)
+        pipeline = Pipeline(normaliser, None, projection, svm, fit.pipeline.calibration)
+
+        ranks, ranked = own, stats
+        if kind != "ranks":
+            ranks, ranked = _described(values, "ranks", classes, n_classes)
+        centroids = _centroids(ranked, fills_gaps, full.centroids.noise)
+        novelty = Novelty.fit(scores, norms, classes, n_classes, some[:0])
+        rows, counts = np.arange(len(some)), np.bincount(classes, minlength=n_classes)
+        variances = residuals.gene_variances(centroids.within)
+        signs = residuals.measure(ranks, rows, classes, centroids.means, variances, counts)
+        distances = novelty.distance(scores, norms) / novelty.radius
+        familiarity = Familiarity.fit(distances, np.zeros(len(some)), signs, values)
+        novelty, familiarity = rounded_checks(novelty, familiarity)
+        influence = contributions(pipeline, stats)
+        usual = np.clip((influence @ (values == values).mean(axis=0)).mean(), 0.01, 1)
+        classifier = Classifier(pipeline, novelty, centroids, familiarity, influence, float(usual))
+        return cls(genes if fit.genes is None else fit.genes[genes], classifier, stats)
+
+    def classify(self, values: Floats) -> Calls:
+        """`values` have all of the cohort's genes."""
+        return self.classifier.classify(values.take(self.columns, axis=1))
+
+    def form(self, genes: list[str], classes: list[str], fields: dict[str, Any]) -> SharedForm:
+        """`genes` name the cohort's columns, and `fields` are this form's own for its result."""
+        stats, shares, pipeline = self.stats, self.classifier.influence, self.classifier.pipeline
+        genes = [genes[column] for column in self.columns]
+        ranges = ClassRanges(stats.means.astype(np.float32), stats.within.astype(np.float32))
+        return SharedForm(
+            genes,
+            self.classifier,
+            ranges if pipeline and pipeline.normaliser.kind != "ranks" else None,
+            signed_weights(shares, stats),
+            totals(fields | {"driving_genes": driving_genes(shares, stats, genes, classes)}),
+        )
+
+
+def _described(
+    values: Floats, kind: Kind, classes: Ints, n_classes: int
+) -> tuple[Floats, GeneStats]:
+    """The normalised values and their statistics, rounded. A class's mean leaves the mean of all
+    samples only in the genes where it surely differs, which for a tiny class is in few.
+    """
+    own = normalise(values, kind)
+    exact = GeneStats.of(own, np.arange(len(own)), classes, n_classes)
+    total = np.maximum(exact.counts.sum(axis=0), 1)
+    errors = exact.within * (1 / np.maximum(exact.counts, 1) - 1 / total)
+    effects = exact.means - exact.mean
+    effects *= np.maximum(1 - _SURELY**2 * errors * inverse(effects**2), 0)
+    within = rounded_sizes(exact.within)
+    mean = rounded(exact.mean, np.sqrt(within))
+    means = mean + rounded(effects, np.sqrt(within))
+    contrasts = (means - means.mean(axis=0)) * n_classes / (n_classes - 1)
+    return own, GeneStats(
+        mean, rounded_sizes(exact.variance), within, contrasts, means, exact.counts
+    )
+
+
+def _projection(values: Floats, stats: GeneStats, scale: Floats, decisions: Floats) -> Projection:
+    """The directions of a ridge regression for the main patterns in `decisions`."""
+    scale = rounded_sizes(scale * np.sqrt(inverse(scale**2 @ stats.variance)))
+    rows = scaled(values.copy(), stats.mean, scale, np.float64)
+    norms = np.einsum("ig,ig->i", rows, rows)
+    rows = toward_unit(rows, norms)
+    rows -= rows.mean(axis=0)
+    centred, n_classes = decisions - decisions.mean(axis=0), len(stats.means)
+    patterns = leading(centred @ centred.T, 1.0, n_classes - 1)[1]
+    mixing = np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), patterns)
+    axes = np.linalg.qr(rows.T @ mixing)[0].T
+    loadings = rounded(axes, axes.std(axis=1, keepdims=True))
+    shares = scale**2 * stats.variance
+    return Projection(
+        stats.mean,
+        scale,
+        np.ascontiguousarray(loadings, np.float32),
+        shares * inverse(shares.sum()),
+    )
+
+
+def _machine(scores: Floats, decisions: Floats) -> Svm:
+    """Least squares for each pair of classes. Its weights stand where support vectors would."""
+    middle, usual = scores.mean(axis=0), decisions.mean(axis=0)
+    weights = np.linalg.lstsq(scores - middle, decisions - usual, rcond=1e-6)[0]
+    first, second = class_pairs(decisions.shape[1])
+    coefficients = (second - 1 == np.arange(second.max())[:, None]).astype(np.float64)
+    starts = np.searchsorted(first, np.arange(second.max() + 2))
+    return Svm(
+        Parameters("linear"), weights.T.copy(), starts, coefficients, usual - middle @ weights
+    )
+
+
+def _centroids(stats: GeneStats, fills_gaps: bool, noise: Floats) -> Centroids:
+    means, counts = stats.means.astype(np.float32), stats.counts.max(axis=1)
+    return Centroids(
+        Normaliser("ranks", stats.mean, fills_gaps),
+        means,
+        stats.within.astype(np.float32),
+        counts,
+        gene_weights(means, stats.within, counts[:, None]),
+        np.zeros((0, len(stats.mean)), np.float32),
+        noise,
+    )

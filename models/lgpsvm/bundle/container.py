@@ -19,6 +19,7 @@ from lgpsvm.bundle.migrations import FORMAT_VERSION, migrate
 from lgpsvm.errors import BundleError, quote
 
 _DTYPES = ("<f4", "<f8", "<i8")
+_MOST_DIGITS, _LARGEST = 100, 1e100  # so that any sum or ratio of stored numbers stays finite
 
 
 def write(model: object, path: Path) -> None:
@@ -72,7 +73,12 @@ def read(path: Path) -> dict[str, Any]:
                 return entry
             return np.frombuffer(unused.pop(entry["array"]), entry["dtype"]).reshape(entry["shape"])
 
-        return schema.from_document(migrate(json.loads(text, object_hook=with_array), version))
+        if "\\ud" in text:  # half of a surrogate pair, which no page or database would take
+            text = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
+        document = json.loads(
+            text, object_hook=with_array, parse_int=_whole_number, parse_float=_real_number
+        )
+        return schema.from_document(migrate(document, version))
     except (
         ValueError,
         TypeError,
@@ -95,6 +101,18 @@ class _DataOnly(pickle._Unpickler):
 
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError("a bundle refers to no code")
+
+
+def _whole_number(text: str) -> int:
+    if len(text) > _MOST_DIGITS:
+        raise ValueError("a number is out of range")
+    return int(text)
+
+
+def _real_number(text: str) -> float:
+    if abs(number := float(text)) > _LARGEST:
+        raise ValueError("a number is out of range")
+    return number
 
 
 def _digest(text: str, arrays: list[bytes]) -> str:

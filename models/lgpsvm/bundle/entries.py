@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 Sizes = dict[str, int]
 """The length of each named dimension, as first met. Later entries have to agree."""
+_MAY_BE_EMPTY = ("anchors", "factors", "shown", "vectors")
 
 
 class Entry(Protocol):
@@ -121,5 +122,7 @@ class Apart:
 
 
 def _agree(sizes: Sizes, name: str, length: int) -> None:
+    if not length and name not in _MAY_BE_EMPTY:
+        raise ValueError(f"there are no {name}")
     if sizes.setdefault(name, length) != length:
         raise ValueError(f"two entries disagree on the number of {name}")

@@ -5,11 +5,12 @@ Users upload bundles, and the compiled code checks no index, so every entry is c
 """
 
 import math
+from collections.abc import Collection, Sequence, Sized
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from lgpsvm.bundle.entries import Apart, Array, Group, OrNone, Sizes, Value
+from lgpsvm.bundle.entries import Apart, Array, Group, OrNone, Value
 from lgpsvm.card import Overview
 from lgpsvm.options import Kernel, TrainOptions
 from lgpsvm.predict.calibration import Calibration
@@ -181,37 +182,48 @@ def from_document(document: dict[str, Any]) -> dict[str, Any]:
     sizes = {"pairs": math.comb(count, 2), "rivals": count - 1, "borders": count + 1}
     sizes |= {"signs": 5, "axes": 2, "ends": 2}
     fields: dict[str, Any] = _MODEL.load(document, sizes)
-    if not (_is_whole(fields, sizes) and _names_agree(fields)):
+    classes, overview, signatures = set(fields["classes"]), fields["overview"], fields["signatures"]
+    forms = [fields, vars(fields["shared_form"])] if fields["shared_form"] else [fields]
+    if not (
+        len(classes) == count > 1
+        and fields["dataset"].classes.keys() == classes
+        and fields["dataset"].samples > 0
+        and (overview is None or classes.issuperset(overview.labels))
+        and (signatures is None or signatures.genes.max() < sizes["genes"])
+        and all(
+            _is_whole(form["classifier"]) and _agrees(form["result"], classes) for form in forms
+        )
+    ):
         raise ValueError("the entries do not fit together")
     return fields
 
 
-def _is_whole(fields: dict[str, Any], sizes: Sizes) -> bool:
-    classifier, signatures = fields["classifier"], fields["signatures"]
-    needed = ("genes", "components", "batches", "influences", "samples", "marks", "known")
+def _is_whole(classifier: Classifier) -> bool:
+    centroids = classifier.centroids
     return (
-        all(sizes.get(name, 1) > 0 for name in needed)
-        and sizes["factors"] <= 100
-        and len(set(fields["classes"])) == sizes["classes"] > 1
-        and (classifier.pipeline is None) == (classifier.novelty is None)
-        and classifier.centroids.ranker.kind == "ranks"
-        and classifier.centroids.bias + classifier.centroids.noise.min() > 1e-6
-        and (signatures is None or signatures.genes.max() < sizes["genes"])
+        (classifier.pipeline is None) == (classifier.novelty is None)
+        and len(centroids.factors) <= 100
+        and centroids.ranker.kind == "ranks"
+        and centroids.bias + float(centroids.noise.min()) > 1e-6
     )
 
 
-def _names_agree(fields: dict[str, Any]) -> bool:
-    """Whatever the report looks a class up in has just the model's classes."""
-    classes, result, overview = set(fields["classes"]), fields["result"], fields["overview"]
+def _agrees(result: TrainingResult, classes: set[str]) -> bool:
+    """Whatever the report looks a class up in has just the model's, and lists that it draws side
+    by side are equally long.
+    """
     calls, confusion = result.predictions + result.possible_label_errors, result.confusion_matrix
-    complete = [fields["dataset"].classes, result.per_class or classes]
-    complete += [each.probabilities or classes for each in calls]
+    complete: list[Collection[str]] = [result.per_class or classes]
+    complete += [each.probabilities or each.scores or classes for each in calls]
     named = {name for each in calls for name in (each.true_class, each.top_class)}
-    named |= {*result.driving_genes, *(overview.labels if overview else ())}
+    side_by_side: list[Sequence[Sized]] = []
     if confusion:
         complete.append(confusion.classes)
-        if {len(each) for each in (confusion.classes, confusion.counts, *confusion.counts)} != {
-            len(classes)
-        }:
-            return False
-    return named <= classes and all(set(each) == classes for each in complete)
+        side_by_side.append([classes, confusion.classes, confusion.counts, *confusion.counts])
+    if curve := result.calibration:
+        side_by_side.append([curve.stated, curve.observed, curve.share])
+    return (
+        classes.issuperset([*named, *result.driving_genes])
+        and all(set(each) == classes for each in complete)
+        and all(len(set(map(len, lists))) == 1 for lists in side_by_side)
+    )

@@ -7,8 +7,9 @@ import pytest
 from tests.io.files import GENES, read
 
 from lgpsvm.errors import DataError, LimitError
-from lgpsvm.io.records import dataset_from_records
+from lgpsvm.io.records import dataset_from_records, inspect_records
 from lgpsvm.limits import Limits
+from lgpsvm.options import ReadOptions
 
 
 def record(values, id=None, label=None, group=None):
@@ -62,3 +63,18 @@ def test_sparse_objects_count_as_their_full_matrix():
     samples = [record({f"g{n}": 1}) for n in range(20)]
     with pytest.raises(LimitError):
         dataset_from_records(None, samples, labelled=False, limits=Limits(values=399))
+
+
+def test_json_follows_the_reading_options():
+    samples = [record([n, 2], f"s{n}", label, "p") for n, label in enumerate("abc")]
+    options = ReadOptions(rename_classes=["a=b"], drop_classes=["c"], group_column="none")
+    found = inspect_records(["A", "B"], samples, options=options)
+    assert (found.classes, found.patients, found.format) == ({"b": 2}, None, "JSON")
+
+
+def test_json_for_a_model_of_cycles_is_turned_and_says_what_matched():
+    dataset = dataset_from_records(
+        ["7157"], [record([25])], known_genes=GENES, preferred_measure="ct", labelled=False
+    )
+    assert dataset.values.tolist() == [[15]]
+    assert "1 by Entrez id. Absent: 'ESR1', 'MYC'." in dataset.notes[-1]

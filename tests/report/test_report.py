@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib
@@ -136,3 +137,14 @@ def test_no_two_named_classes_look_alike_and_the_smallest_go_grey():
     marks = class_marks({f"c{size}": size for size in range(1, 26)})
     assert [name for name in marks if marks[name] == OTHER] == ["c1", "c2", "c3", "c4"]
     assert len(set(marks.values())) == 22
+
+
+def test_the_manuals_example_writes_the_three_reports(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    pages = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
+    assert len({words(page, "identity") for page in pages.values()}) == 1
+    assert words(pages["report.html"], "verdict").startswith("Expect")
+    assert pages["calls.html"].count('class="evidence"') == 20
+    assert "on this cohort" in words(pages["test.html"], "verdict")

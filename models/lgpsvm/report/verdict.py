@@ -232,8 +232,8 @@ def _data_cautions(model: ModelCard) -> Iterator[Caution]:
     if result.metrics and not model.grouped:
         yield Caution(
             "Samples that share a patient,",
-            "if there are any, flatter the estimate. No column named the patients, so each sample "
-            "counted as one. If some repeat, train again with group_column.",
+            "if there are any, flatter the estimate, because each sample counted as a patient of "
+            "its own. If some repeat, train again with group_column.",
         )
     if result.batches and result.batches.new_lab:
         yield Caution(

@@ -72,6 +72,7 @@ def test_a_shareable_model_says_so_and_names_no_sample(model):
     page = model.shareable().report()
     assert "linear form" in words(page, "shareable")
     assert "On 32 held-out samples" in words(page, "verdict")
+    assert "The full model" in words(page, "baselines")
     assert "patient0x" in download(model.report(), "predictions.csv")
     assert not re.search(r'patient\d|predictions.csv|id="samples"|class="heat', page)
 

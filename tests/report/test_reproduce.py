@@ -10,14 +10,14 @@ from tests.report.cohorts import cohort, save
 from tests.servers import LGPSVM
 
 import lgpsvm
-from lgpsvm.report.reproduce import python_calls, shell_commands
+from lgpsvm.report.reproduce import python_call, shell_command
 
 QUICK = {"particles": 2, "iterations": 1, "validation": "none"}
 
 
 def remade(model, folder):
     environment = os.environ | {"PATH": str(Path(LGPSVM).parent)}
-    command = shell_commands(model)
+    command = shell_command(model)
     subprocess.run(command, shell=True, cwd=folder, env=environment, check=True)
     return lgpsvm.load_model(folder / "model.joblib")
 
@@ -46,21 +46,21 @@ def test_several_cohorts_with_labels_files_a_gene_map_and_lists(tmp_path):
     assert remade(model, tmp_path).identity == model.identity
 
 
-def test_an_adapted_model_that_was_then_shared(tmp_path):
+def test_an_adapted_model_and_its_shareable_form(tmp_path):
     sizes = {"a": 15, "b": 15}
     parent = lgpsvm.train(cohort(sizes), name="parent", **QUICK)
     parent.save(tmp_path / "parent.joblib")
     lab = lgpsvm.read_dataset(save(cohort(sizes, seed=1), tmp_path / "lab.csv"))
-    model = parent.adapt(lab).shareable()
+    model = parent.adapt(lab, name="our lab")
     assert remade(model, tmp_path).identity == model.identity
     names = {"parent": parent, "dataset": lab}
-    exec(python_calls(model), names)
-    assert names["model"].identity == model.identity
+    exec(python_call(model.shareable()), names)
+    assert names["model"].identity == model.shareable().identity
 
 
 def test_a_pattern_that_stands_for_many_files_is_expanded(tmp_path):
     for name in ("my S1.sf", "my S2.sf", "labels.csv"):
         (tmp_path / name).touch()
-    command = shell_commands(made_up.card(source={"data": "my S*.sf"}))
+    command = shell_command(made_up.card(source={"data": "my S*.sf"}))
     printed = subprocess.check_output(f"printf '%s|' {command}", shell=True, cwd=tmp_path)
     assert printed.startswith(b"lgpsvm|train|my S1.sf|my S2.sf|--recipe|")

@@ -36,7 +36,7 @@ def render_report(card: ModelCard) -> str:
         drawn=drawn,
         label_of=dict(zip(overview.samples, overview.labels, strict=True)) if overview else {},
         heat=matrices.heat_map(overview, card.classes) if overview and overview.genes else None,
-        commands=reproduce.shell_commands(card),
-        python_calls=reproduce.python_calls(card),
+        command=reproduce.shell_command(card),
+        python_call=reproduce.python_call(card),
         downloads=model_downloads(card),
     )

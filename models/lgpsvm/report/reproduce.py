@@ -1,4 +1,4 @@
-"""The commands, or the Python calls, that make a model again."""
+"""The command, or the Python call, that makes a model again."""
 
 import shlex
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from lgpsvm.options import ReadOptions, TrainOptions
 from lgpsvm.report.wording import files
 
 
-def shell_commands(model: ModelCard) -> str | None:
+def shell_command(model: ModelCard) -> str | None:
     """None where the data did not come from named files."""
     verb, source, settings = "train", model.source, _settings(model.options)
     if model.adaptation:
@@ -16,16 +16,15 @@ def shell_commands(model: ModelCard) -> str | None:
         settings = {"name": model.options.name}
     if not (data := files(source, "data")):
         return None
-    flags = shlex.join([*_reading_flags(source), *_flags(settings), "-o"])
-    command = f"lgpsvm {verb} {' '.join(map(_data_argument, data))} {flags}"
-    if model.is_shareable:
-        return f"{command} full.joblib &&\nlgpsvm share full.joblib -o model.joblib"
-    return f"{command} model.joblib"
+    flags = shlex.join([*_reading_flags(source), *_flags(settings), "-o", "model.joblib"])
+    return f"lgpsvm {verb} {' '.join(map(_data_argument, data))} {flags}"
 
 
-def python_calls(model: ModelCard) -> str:
+def python_call(model: ModelCard) -> str:
     settings = ", ".join(f"{name}={value!r}" for name, value in _settings(model.options).items())
-    call = "parent.adapt(dataset)" if model.adaptation else f"lgpsvm.train(dataset, {settings})"
+    call = f"lgpsvm.train(dataset, {settings})"
+    if model.adaptation:
+        call = f"parent.adapt(dataset, name={model.options.name!r})"
     return f"model = {call}{'.shareable()' if model.is_shareable else ''}"
 
 

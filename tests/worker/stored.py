@@ -5,8 +5,8 @@ from lgpsvm.results.data import DatasetSummary
 from lgpsvm.results.estimates import Metrics, TrainingResult
 from lgpsvm.results.fit import Search
 from lgpsvm.results.record import Estimate
-from lgpsvm_worker.records import ModelFacts
 from lgpsvm_worker.store.tables import new_id
+from lgpsvm_worker.summaries import ModelFacts
 
 SUMMARY = DatasetSummary(samples=4, genes=2, classes={"a": 2, "b\x00": 2}, notes=[])
 RESULT = TrainingResult(

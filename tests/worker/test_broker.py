@@ -12,7 +12,7 @@ from tests.conftest import skip_if_not_installed
 from tests.servers import wait_until
 
 from lgpsvm_worker.celery_queue import CeleryQueue
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 from lgpsvm_worker.health import check_worker
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store

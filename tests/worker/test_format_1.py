@@ -19,7 +19,7 @@ from tests import servers
 import lgpsvm
 import lgpsvm_worker.store
 from lgpsvm.errors import DataError
-from lgpsvm_worker.errors import SetupError, StorageError
+from lgpsvm_worker.failures import SetupError, StorageError
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
 from lgpsvm_worker.store.tables import new_id

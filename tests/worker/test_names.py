@@ -8,8 +8,8 @@ from tests.worker.stored import GENES, RESULT, SUMMARY, add_model, facts, scorin
 from lgpsvm.errors import DataError
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.fit import Adaptation
-from lgpsvm_worker.errors import NotFoundError
-from lgpsvm_worker.store.naming import objection
+from lgpsvm_worker.failures import NotFoundError
+from lgpsvm_worker.store.name_rule import objection
 from lgpsvm_worker.store.tables import new_id
 
 UNTESTED = {"metrics": None, "claim": "untested"}

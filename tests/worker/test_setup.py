@@ -16,7 +16,7 @@ from tests.servers import data_files, wait_until
 from tests.worker.stored import SUMMARY, add_job, add_model
 
 from lgpsvm.options import TrainOptions
-from lgpsvm_worker.errors import SetupError, StorageError
+from lgpsvm_worker.failures import SetupError, StorageError
 from lgpsvm_worker.health import check_health
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
@@ -181,3 +181,14 @@ def test_deleting_works_on_a_full_disk_even_after_a_restart(small_disk, victim):
         (small_disk / "filler").unlink()
         store.files.keep_reserve()
         assert (small_disk / "reserve").exists()
+
+
+def test_deleting_works_when_something_else_has_taken_the_reserve_too(small_disk):
+    with closing(Store(Settings(data_dir=small_disk))) as store:
+        job_id = add_job(store)
+        store.files.upload(job_id).write_bytes(bytes(2**17))
+        (small_disk / "reserve").unlink()
+        with suppress(OSError):
+            (small_disk / "filler").write_bytes(bytes(2**22))
+        store.jobs.delete(job_id)
+        assert store.jobs.queued() == []

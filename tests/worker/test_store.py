@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from tests.worker.stored import FACTS, RESULT, add_job, add_model
 
 from lgpsvm.dataset import Dataset
-from lgpsvm_worker.errors import (
+from lgpsvm_worker.failures import (
     ConflictError,
     NotFoundError,
     QueueFullError,

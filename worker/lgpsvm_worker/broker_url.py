@@ -7,7 +7,7 @@ from urllib.parse import quote
 import redis
 from redis.connection import parse_url
 
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 
 # What a URL may set beside the address and TLS, and the value if it does not.
 _TIMING = {

@@ -10,8 +10,8 @@ from celery import Celery
 from kombu.exceptions import KombuError
 
 from lgpsvm_worker.broker_url import BrokerUrl
-from lgpsvm_worker.errors import SetupError
-from lgpsvm_worker.records import BrokerState
+from lgpsvm_worker.failures import SetupError
+from lgpsvm_worker.summaries import BrokerState
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
 from lgpsvm_worker.celery_queue import TASK, CeleryQueue
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import NotFoundError, SetupError
 from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.runner import Runner
 from lgpsvm_worker.settings import Settings
@@ -50,7 +50,10 @@ def work(settings: Settings) -> None:
 
         def run_job(job_id: str) -> None:
             try:
+                store.jobs.status(job_id)
                 runner.run_job(job_id)
+            except NotFoundError:
+                log.warning("job %s: deleted, or in a database other than this worker's", job_id)
             except Exception as error:
                 log.error("job %s: left to the sweep after %s", job_id, without_data(error))
 

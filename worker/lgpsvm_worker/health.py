@@ -9,11 +9,11 @@ from pydantic import Field
 from sqlalchemy.exc import SQLAlchemyError
 
 from lgpsvm.results.record import Record
-from lgpsvm_worker.errors import SetupError, StorageError
+from lgpsvm_worker.failures import SetupError, StorageError
 from lgpsvm_worker.queues import Queue, open_queue
-from lgpsvm_worker.records import BrokerState
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
+from lgpsvm_worker.summaries import BrokerState
 
 _LEAST_FREE_BYTES = 2**20
 

@@ -5,10 +5,10 @@ import threading
 from typing import Protocol
 
 from lgpsvm_worker.logs import without_data
-from lgpsvm_worker.records import BrokerState
 from lgpsvm_worker.runner import Runner
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
+from lgpsvm_worker.summaries import BrokerState
 
 log = logging.getLogger(__name__)
 

@@ -10,14 +10,14 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from lgpsvm.errors import LgpsvmError, LimitError
 from lgpsvm_worker import trainer
-from lgpsvm_worker.errors import DISK_FULL, is_disk_full
+from lgpsvm_worker.failures import DISK_FULL, is_disk_full
 from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.processes import Child, ForkServer, ProcessLostError, fork_server
-from lgpsvm_worker.records import Progress
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
 from lgpsvm_worker.store.files import publish
 from lgpsvm_worker.store.runs import STARTING, Run
+from lgpsvm_worker.summaries import Progress
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_valid
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 
 PREFIX = "LGPSVM_"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from lgpsvm_worker.errors import StorageError, is_disk_full
+from lgpsvm_worker.failures import StorageError, is_disk_full
 from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.queues import Queue
 from lgpsvm_worker.settings import Settings

@@ -9,7 +9,7 @@ import lgpsvm
 from lgpsvm.limits import Limits
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.estimates import TrainingResult
-from lgpsvm_worker.records import ModelFacts, Progress
+from lgpsvm_worker.summaries import ModelFacts, Progress
 from lgpsvm_worker.uploads import load_dataset
 
 _REPORT_INTERVAL = 0.1

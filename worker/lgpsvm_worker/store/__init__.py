@@ -4,14 +4,14 @@ import errno
 
 from sqlalchemy.exc import DBAPIError
 
-from lgpsvm_worker.errors import SetupError, StorageError
+from lgpsvm_worker.failures import SetupError, StorageError
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store.database import Database
 from lgpsvm_worker.store.files import DataDirectory
 from lgpsvm_worker.store.jobs import Jobs
 from lgpsvm_worker.store.migrate import migrate
 from lgpsvm_worker.store.models import Models
-from lgpsvm_worker.store.names import Names
+from lgpsvm_worker.store.pointers import Names
 from lgpsvm_worker.store.runs import Runs
 from lgpsvm_worker.store.workers import Workers
 

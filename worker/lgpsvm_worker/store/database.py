@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import ArgumentError
 
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 from lgpsvm_worker.settings import Settings
 
 AnyRow = Row[*tuple[Any, ...]]

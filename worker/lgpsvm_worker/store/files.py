@@ -20,7 +20,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, insert, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from lgpsvm_worker.errors import SetupError, StorageError, is_disk_full
+from lgpsvm_worker.failures import SetupError, StorageError, is_disk_full
 from lgpsvm_worker.store.database import Database
 from lgpsvm_worker.store.tables import is_id, jobs, lgpsvm_store, models, new_id
 
@@ -114,14 +114,15 @@ class DataDirectory:
                         path.unlink(missing_ok=True)
         shutil.rmtree(workspace, ignore_errors=True)
 
-    def even_if_full(self, change: Callable[[], T]) -> T:
-        """Makes a small change, with the reserved space if there is no other."""
-        try:
-            return change()
-        except (OSError, SQLAlchemyError) as error:
-            if not is_disk_full(error):
-                raise
-        self._reserve.unlink(missing_ok=True)
+    def even_if_full(self, change: Callable[[], T], *doomed: Path) -> T:
+        """Makes a small change. If it must, it first removes the reserve, then a `doomed` file."""
+        for spare in (self._reserve, *doomed):
+            try:
+                return change()
+            except (OSError, SQLAlchemyError) as error:
+                if not is_disk_full(error):
+                    raise
+            spare.unlink(missing_ok=True)
         return change()
 
     def keep_reserve(self) -> None:

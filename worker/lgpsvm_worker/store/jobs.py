@@ -10,11 +10,11 @@ from sqlalchemy import delete, func, insert, select, update
 from lgpsvm.errors import DataError, quote
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.data import DatasetSummary
-from lgpsvm_worker.errors import ConflictError, NotFoundError, QueueFullError
-from lgpsvm_worker.records import Job, JobSummary, Status
+from lgpsvm_worker.failures import ConflictError, NotFoundError, QueueFullError
 from lgpsvm_worker.store.database import AnyRow, Database, Execute
 from lgpsvm_worker.store.files import DataDirectory
 from lgpsvm_worker.store.tables import is_id, jobs
+from lgpsvm_worker.summaries import Job, JobSummary, Status
 from lgpsvm_worker.workload import estimate_work
 
 WAITING = {"stage": "queued", "fraction": 0.0}
@@ -130,7 +130,7 @@ class Jobs:
             with self._files.workspace(job_id):
                 self._database.rows(delete(jobs).where(jobs.c.id == job_id))
 
-        self._files.even_if_full(forget)
+        self._files.even_if_full(forget, self._files.upload(job_id))
 
     def _end(self, job_id: str) -> None:
         if not self.status(job_id).is_final:

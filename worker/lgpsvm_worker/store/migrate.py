@@ -7,7 +7,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Connection, inspect, text
 
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 from lgpsvm_worker.store.tables import metadata
 
 # Not Alembic's default, which another program in the same database may be using.

@@ -12,12 +12,12 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 import lgpsvm
 from lgpsvm.errors import BundleError, quote_some
 from lgpsvm.options import TrainOptions
-from lgpsvm_worker.errors import NotFoundError, SeveralModelsError, damaged_model, no_such_model
-from lgpsvm_worker.records import ModelFacts, ModelSummary, Naming, Origin
+from lgpsvm_worker.failures import NotFoundError, SeveralModelsError, damaged_model, no_such_model
 from lgpsvm_worker.store.database import AnyRow, Database
 from lgpsvm_worker.store.files import DataDirectory, publish
-from lgpsvm_worker.store.names import POINTERS, Names, find_model
+from lgpsvm_worker.store.pointers import POINTERS, Names, find_model
 from lgpsvm_worker.store.tables import jobs, models, name_moves
+from lgpsvm_worker.summaries import ModelFacts, ModelSummary, Naming, Origin
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ class Models:
                 self._names.release(connection, find_model(connection.execute, model_id))
                 connection.execute(delete(models).where(models.c.id == model_id))
 
-        self._files.even_if_full(forget)
+        self._files.even_if_full(forget, self._files.bundle(model_id))
         return model_id
 
     def describe_old(self) -> None:

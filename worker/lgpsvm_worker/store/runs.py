@@ -11,12 +11,12 @@ from sqlalchemy import Update, select, update
 from lgpsvm.options import TrainOptions
 from lgpsvm.results.data import DatasetSummary
 from lgpsvm.results.estimates import TrainingResult
-from lgpsvm_worker.records import ModelFacts, Progress, Status
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store.database import AnyRow, Database
 from lgpsvm_worker.store.jobs import WAITING
 from lgpsvm_worker.store.models import Models
 from lgpsvm_worker.store.tables import jobs, new_id
+from lgpsvm_worker.summaries import ModelFacts, Progress, Status
 from lgpsvm_worker.workload import estimate_work
 
 STARTING = Progress(stage="starting", fraction=0.0)

@@ -1,7 +1,7 @@
 """When a name may move to another model by itself. Whoever asks by that name must not be harmed."""
 
 from lgpsvm.errors import quote_some
-from lgpsvm_worker.records import ModelFacts
+from lgpsvm_worker.summaries import ModelFacts
 
 _LEAST_SHARED_GENES = 0.8
 

@@ -8,11 +8,11 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from lgpsvm.errors import quote
 from lgpsvm.options import TrainOptions
-from lgpsvm_worker.errors import NotFoundError, no_such_model
-from lgpsvm_worker.records import Cause, ModelFacts, Move, Name, Naming
+from lgpsvm_worker.failures import NotFoundError, no_such_model
 from lgpsvm_worker.store.database import Database, Execute
-from lgpsvm_worker.store.naming import objection
+from lgpsvm_worker.store.name_rule import objection
 from lgpsvm_worker.store.tables import is_id, models, name_moves
+from lgpsvm_worker.summaries import Cause, ModelFacts, Move, Name, Naming
 
 _each = name_moves.alias()
 _NEWEST_OF_NAME = select(func.max(_each.c.number)).where(_each.c.name == name_moves.c.name)

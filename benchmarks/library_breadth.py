@@ -13,7 +13,7 @@ from tests import simulated
 import lgpsvm
 from benchmarks import cohorts
 from benchmarks.serving_tools import print_header, print_row, seconds
-from lgpsvm.training import warm_up
+from lgpsvm.warm_up import warm_up
 
 SIZES = [((20, 20), 500), ((80,) * 5, 8_000)]
 

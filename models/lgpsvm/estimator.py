@@ -1,5 +1,6 @@
 """The whole pipeline as a scikit-learn classifier."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -68,7 +69,8 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         patients = None if groups is None else np.asarray(groups).astype(str).tolist()
         with single_threaded_blas():
             cohort, rng = Cohort.of(values, classes, patients), np.random.default_rng(seed)
-            tuner = Tuner(cohort, np.arange(len(values)), options, rng, thread_count(self.n_jobs))
+            cohort = replace(cohort, threads=thread_count(self.n_jobs))
+            tuner = Tuner(cohort, np.arange(len(values)), options, rng, cohort.threads)
             fit = tuner.fit()
         self.classifier_, self.search_, self.genes_ = fit.classifier, fit.search, fit.genes
         return self

@@ -19,5 +19,6 @@ _PRIVATE = {"_nrt": False, "no_cpython_wrapper": True}
 entry = _jit(cache=True)
 summing = _jit(cache=True, fastmath={"contract", "reassoc"})  # an entry that sums in vector lanes
 inner = _jit(**_PRIVATE, forceinline=True)
+pasted = _jit(**_PRIVATE, inline="always")  # for a long function with one caller: compiled once
 fused = _jit(**_PRIVATE, forceinline=True, fastmath={"contract"})  # may fuse multiply and add
 reordered = _jit(**_PRIVATE, fastmath={"contract", "reassoc"})  # may also sum in vector lanes

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numba
@@ -52,8 +53,9 @@ def train(
     dataset = as_dataset(dataset, limits=limits).labelled()
     with single_threaded_blas():
         cohort, names = check_trainable(dataset, settings, limits)
+        cohort = replace(cohort, threads=thread_count(n_jobs))
         fit, estimates, shared = fit_and_validate(
-            dataset, cohort, names, settings, thread_count(n_jobs), progress
+            dataset, cohort, names, settings, cohort.threads, progress
         )
         return _assemble(dataset, cohort, names, settings, fit, estimates, shared)
 
@@ -112,8 +114,4 @@ def _assemble(
 
 
 def warm_up() -> None:
-    """Compiles, or loads from numba's cache, everything that training and prediction call."""
-    values = np.random.default_rng(0).lognormal(size=(9, 120))
-    names = [str(number) for number in range(120)]
-    dataset = Dataset(values, names[:9], names, labels=list("abc" * 3))
-    train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)
+    __import__("lgpsvm.warm_up").warm_up.warm_up()

@@ -22,7 +22,7 @@ def fitted(cohort, recipe, kind, train, test):
     """A fold's PCA, and the projection that is fitted without its test rows."""
     steps = steps_for(TrainOptions(recipe=recipe))
     alone = steps.view(cohort, kind, train)
-    projection = steps.projection(alone, steps.start, steps.components(alone, steps.start))
+    projection = steps.projection(alone, steps.start, steps.components(alone, steps.start, True))
     return steps.components(steps.view(cohort, kind, train, test), steps.start), projection
 
 

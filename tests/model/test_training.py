@@ -1,8 +1,10 @@
+import inspect
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tests import simulated
 
@@ -26,6 +28,20 @@ def test_every_kernel_learns_and_the_estimator_gives_the_same_model(recipe, kern
     calls = estimator.fit(dataset.values, dataset.labels).predict(fresh.values)
     assert estimator.search_ == model.result.search
     assert calls.tolist() == [each.top_class for each in model.predict(fresh)] == fresh.labels
+
+
+@pytest.mark.parametrize("recipe", ["auto", "paper"])
+@pytest.mark.parametrize("sizes, scoring", [((15, 15), "roc_auc"), ((9, 9, 9), "top_k_accuracy")])
+def test_either_recipe_has_a_decision_function_for_scorers(recipe, sizes, scoring):
+    dataset, estimator = simulated.cohort(sizes), lgpsvm.LGPClassifier(recipe, particles=6)
+    assert (
+        cross_val_score(estimator, dataset.values, dataset.labels, scoring=scoring, cv=3).min() == 1
+    )
+
+
+def test_help_shows_every_option():
+    assert {"max_genes", "seed"} <= set(inspect.signature(lgpsvm.train).parameters)
+    assert "max_genes: The model needs at most" in lgpsvm.train.__doc__
 
 
 def test_the_hybrid_kernel_finds_what_a_line_cannot():
@@ -65,7 +81,7 @@ def test_gaps_constant_genes_and_the_smallest_classes_are_no_obstacle():
     dataset.values[:, 50], dataset.values[:, 51] = np.nan, 1
     for recipe in ("auto", "paper"):
         model = simulated.train(dataset, recipe=recipe)
-        assert [each.label for each in model.predict(dataset)] == dataset.labels
+        assert [each.top_class for each in model.predict(dataset)] == dataset.labels
 
 
 def test_a_dataset_takes_a_data_frame_and_refuses_names_that_do_not_fit():

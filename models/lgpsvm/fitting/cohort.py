@@ -12,8 +12,10 @@ from lgpsvm.fitting.duplicates import connect, duplicate_links, same_key_links
 from lgpsvm.preprocess.normalise import Kind, normalise
 from lgpsvm.preprocess.pca import gram_matrix, scaled_blocks
 from lgpsvm.preprocess.weights import GeneStats
+from lgpsvm.threads import in_parallel
 
 _TRIAL_GENES = 1000
+_CELLS_AT_ONCE = 1 << 17
 
 Shared = TypeVar("Shared")
 
@@ -45,6 +47,8 @@ class Cohort:
     """Samples that share a number stay in one fold: copies, and samples of one patient."""
     batches: Ints
     """Each sample's batch or study, numbered from 0. All 0 where none is named."""
+    threads: int = 1
+    """For the work that all folds wait for. It changes no result."""
     _memo: _Memo = field(default_factory=_Memo)
 
     @classmethod
@@ -71,9 +75,35 @@ class Cohort:
         """The same samples, as if no other gene had been measured."""
         return replace(self, values=self.values.take(genes, axis=1), _memo=_Memo())
 
+    def shared_part(self, kind: Kind, rows: Ints) -> Self:
+        """The genes that all batches of these rows have, which are all that the SVM uses.
+
+        They stay normalised among all of a sample's genes.
+        """
+        batches = self.batches[rows]
+        if kind != "ranks" or batches.min() == batches.max() or not self.missing.any():
+            return self
+        known = ~np.isnan(self.normalised(kind)[rows])
+        measuring = sum(known[batches == batch].any(axis=0) for batch in np.unique(batches))
+        genes = np.flatnonzero(measuring == np.max(measuring))
+        part = self.of_genes(genes)
+        part._memo.get(kind, lambda: self.normalised(kind).take(genes, axis=1))
+        return part
+
     def normalised(self, kind: Kind) -> Floats:
         """Each row depends on that sample alone, so all folds can share one matrix."""
-        return self._memo.get(kind, lambda: _singles(normalise(self.values, kind)))
+
+        def work() -> Floats:
+            out = np.empty(self.values.shape, np.float32)
+            step = _CELLS_AT_ONCE // self.values.shape[1] + 1
+
+            def fill(first: int) -> None:
+                out[first : first + step] = normalise(self.values[first : first + step], kind)
+
+            in_parallel(fill, range(0, len(out), step), self.threads)
+            return out
+
+        return self._memo.get(kind, work)
 
     def stats(self, kind: Kind, rows: Ints) -> GeneStats:
         return GeneStats.of(self.normalised(kind), rows, self.classes, self.n_classes)
@@ -97,8 +127,19 @@ class Cohort:
             some = np.sort(values[:: len(values) // 5 + 1], axis=0)
             origin, rows = np.nan_to_num(some[len(some) // 2]), np.arange(len(values))
             spread = float(np.median(np.nan_to_num(some[-1] - some[0]))) or 1.0
-            blocks = scaled_blocks(values, rows, origin, np.full(len(origin), 1 / spread))
-            return gram_matrix(blocks) * np.float32(spread**2)
+            scale, half = np.full(len(origin), 1 / spread), (len(origin) + 1) // 2
+
+            def part(first: int) -> Floats:
+                genes = slice(first, first + half)
+                return gram_matrix(
+                    scaled_blocks(values[:, genes], rows, origin[genes], scale[genes])
+                )
+
+            gram, *rest = in_parallel(part, range(0, len(origin), half), self.threads)
+            for each in rest:
+                gram += each
+            gram *= spread**2
+            return gram
 
         return self._memo.get(("gram", kind), work)
 
@@ -109,7 +150,11 @@ class Cohort:
         if n_genes <= _TRIAL_GENES:
             return self
         genes = np.linspace(0, n_genes - 1, _TRIAL_GENES).astype(np.int64)
-        return self._memo.get("trial", lambda: self.of_genes(genes)).relabelled(self.classes)
+        return replace(
+            self._memo.get("trial", lambda: self.of_genes(genes)),
+            classes=self.classes,
+            batches=self.batches,
+        )
 
 
 def centred_gram(gram: Floats, n_train: int) -> Floats:
@@ -119,7 +164,3 @@ def centred_gram(gram: Floats, n_train: int) -> Floats:
     gram -= toward_mean
     gram -= toward_mean[:, None]
     return gram
-
-
-def _singles(values: Floats) -> Floats:
-    return np.ascontiguousarray(values, np.float32)

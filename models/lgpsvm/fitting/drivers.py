@@ -11,6 +11,7 @@ from lgpsvm.predict.pipeline import Pipeline
 from lgpsvm.preprocess.pca import Components
 from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.results.fit import DrivingGene
+from lgpsvm.svm.machine import Svm
 
 _GENES_PER_CLASS = 20
 _HEAT_MAP_GENES = 40
@@ -22,16 +23,26 @@ def contributions(pipeline: Pipeline, stats: GeneStats) -> Floats:
     That is the gene's weight in the support vectors' pull toward the class, times the class's
     difference in that gene. It is exact for a linear kernel, and the linear part of any other.
     """
-    svm, n_classes = pipeline.svm, len(stats.contrasts)
+    weights = pipeline.projection.in_genes(class_pulls(pipeline.svm))
+    return shares_of(weights, pipeline.projection.scale, stats)
+
+
+def class_pulls(svm: Svm) -> Floats:
+    """Classes x components."""
+    n_classes = len(svm.starts) - 1
     pull = np.zeros((n_classes, svm.support.shape[1]))
     for own in range(n_classes):
         vectors = slice(svm.starts[own], svm.starts[own + 1])
         toward_own = np.abs(svm.coefficients[:, vectors]) @ svm.support[vectors]
         pull[own] += toward_own.sum(axis=0)
         pull[np.arange(n_classes) != own] -= toward_own
-    projection = pipeline.projection
-    shares = np.maximum(projection.in_genes(pull) * stats.contrasts, 0)
-    shares[~shares.any(axis=1)] = projection.scale > 0  # a class that nothing separates
+    return pull
+
+
+def shares_of(weights: Floats, scale: Floats, stats: GeneStats) -> Floats:
+    """`weights` are the classes' pulls on the genes."""
+    shares = np.maximum(weights * stats.contrasts, 0)
+    shares[~shares.any(axis=1)] = scale > 0  # a class that nothing separates
     normalised: Floats = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     return normalised.astype(np.float32)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.fitting.drivers import contributions
+from lgpsvm.fitting.drivers import class_pulls, shares_of
 from lgpsvm.fitting.recipes import Steps
 from lgpsvm.fitting.splits import thinned
 from lgpsvm.fitting.view import View
@@ -17,7 +17,7 @@ from lgpsvm.predict.centroids import Centroids, gene_weights, main_factors
 from lgpsvm.predict.classifier import Calls, Classifier
 from lgpsvm.predict.familiarity import Familiarity
 from lgpsvm.predict.novelty import Novelty
-from lgpsvm.predict.pipeline import Pipeline, from_decisions
+from lgpsvm.predict.pipeline import Embedding, Pipeline, from_decisions
 from lgpsvm.preprocess.normalise import Normaliser
 from lgpsvm.preprocess.pca import Components
 from lgpsvm.results.fit import Search
@@ -76,22 +76,24 @@ class Fit:
         genes: Ints | None,
         odd: dict[int, str],
     ) -> Self:
-        cohort, found = view.cohort, steps.components(view, parameters)
+        cohort, found = view.cohort, steps.components(view, parameters, axes=True)
         held_out = np.concatenate([each.test for each in rehearsals])
         truth = cohort.classes[held_out]
         decisions = np.concatenate([each.decisions for each in rehearsals])
         calibration = steps.calibrate(decisions, truth, cohort.n_classes)
-        pipeline = Pipeline(
-            _normaliser(view),
-            view.effects.offsets if view.effects else None,
-            steps.projection(view, parameters, found),
-            _svm(steps, view, found, parameters),
-            calibration,
-        )
+        svm = _svm(steps, view, found, parameters)
+        pulls = class_pulls(svm)
+        if len(view.test):  # they have their scores already, which saves finding every loading
+            projection = steps.projection(view, parameters, found.along(pulls))
+            pulls = np.eye(len(pulls))
+        else:
+            projection = steps.projection(view, parameters, found)
+        offsets = view.effects.offsets if view.effects else None
+        pipeline = Pipeline(_normaliser(view), offsets, projection, svm, calibration)
         noise = (calibration or Calibration.fit(decisions, truth, cohort.n_classes)).noise
         ranked = view if view.kind == "ranks" else View.of(cohort, "ranks", view.train)
         centroids = _centroids(ranked, noise(decisions, truth))
-        influence = contributions(pipeline, view.stats)
+        influence = shares_of(projection.in_genes(pulls), projection.scale, view.stats)
         presence = view.stats.counts.sum(axis=0) / len(view.train)
         classifier = Classifier(
             pipeline,
@@ -105,7 +107,14 @@ class Fit:
 
     def classify(self, test: Ints) -> Calls:
         """These rows of the cohort, called as new samples are."""
-        return self.classifier.classify(self.view.cohort.values[test])
+        values, ranks = self.view.cohort.values, self.view.cohort.normalised("ranks")
+        sent = self._embed(test) if len(self.view.test) else None
+
+        def examine(part: slice) -> Calls:
+            own = sent and (ranks[test[part]], Embedding(*(each[part] for each in sent)))
+            return self.classifier.examine(values[test[part]], own)[0]
+
+        return Calls.joined(map(examine, self.classifier.batches(len(test))))
 
     @cached_property
     def linear(self) -> Pipeline:
@@ -121,8 +130,17 @@ class Fit:
         )
 
     def linear_classes(self, test: Ints) -> Ints:
-        placed = self.linear.embed(self.view.cohort.normalised(self.view.kind)[test])
-        return self.linear.call(placed.scores, placed.norms)[0]
+        sent = self._embed(test)
+        return self.linear.call(sent.scores, sent.norms)[0]
+
+    def _embed(self, test: Ints) -> Embedding:
+        view, (scores, norms, *_) = self.view, self.components
+        if not len(view.test):
+            return self.pipeline.embed(view.cohort.normalised(view.kind)[test])
+        if not np.array_equal(test, view.test):
+            raise ValueError("this fit calls only the test rows that it was made with")
+        n = len(view.train)
+        return Embedding(np.empty((len(test), 0)), scores[n:], norms[n:], np.ones(len(test)))
 
     def classes_by_size(self, test: Ints) -> dict[int, Ints]:
         """The test rows' classes by a panel's first so many genes, with the same parameters."""
@@ -143,7 +161,9 @@ def _decisions(steps: Steps, view: View, found: Components, parameters: Paramete
 
 def _svm(steps: Steps, view: View, found: Components, parameters: Parameters) -> Svm:
     scores, weights = steps.svm_input(view, found)
-    return Svm.fit(scores, view.classes, view.cohort.n_classes, parameters, weights)
+    return Svm.fit(
+        scores[: len(view.train)], view.classes, view.cohort.n_classes, parameters, weights
+    )
 
 
 def _anchors(view: View) -> Ints:
@@ -192,13 +212,25 @@ def _familiarity(
         isolations.append(each.novelty.isolation(each.scores, each.norms, called))
     cohort, rows = view.cohort, np.concatenate([each.test for each in rehearsals])
     own = residuals.measure(
-        cohort.normalised("ranks"),
-        rows,
+        *_as_if_new(view, centroids, rows),
         cohort.classes[rows],
         centroids.means,
         residuals.gene_variances(centroids.within),
         np.bincount(view.classes, minlength=cohort.n_classes),
     )
     return Familiarity.fit(
-        np.concatenate(distances), np.concatenate(isolations), own, cohort.values[rows[:_ANCHORS]]
+        np.concatenate(distances),
+        np.concatenate(isolations),
+        own,
+        cohort.values[rows[:: len(rows) // 100 + 1]],
     )
+
+
+def _as_if_new(view: View, centroids: Centroids, rows: Ints) -> tuple[Floats, Ints]:
+    """Rank scores, and where `rows` are in them, less the offsets that their batch-mates give."""
+    if not (view.effects and view.kind == "ranks"):
+        return view.cohort.normalised("ranks"), rows
+    effects, ranks = view.effects, view.values[rows]
+    own_parts = effects.own_parts[np.searchsorted(effects.batches, view.cohort.batches[rows])]
+    ranks += own_parts[:, None] * (ranks - centroids.means[view.cohort.classes[rows]])
+    return ranks, np.arange(len(rows))

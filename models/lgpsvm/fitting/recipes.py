@@ -46,7 +46,8 @@ class Steps(Protocol):
 
     def search_fold(self, view: View) -> Fold: ...
 
-    def components(self, view: View, parameters: Parameters) -> Components: ...
+    def components(self, view: View, parameters: Parameters, axes: bool = False) -> Components:
+        """With `axes`, they can be made into a `projection`."""
 
     def projection(self, view: View, parameters: Parameters, found: Components) -> Projection: ...
 
@@ -59,8 +60,9 @@ class Steps(Protocol):
 def steps_for(options: TrainOptions) -> Steps:
     if options.recipe == "paper":
         return Paper(options.kernel)
-    # A panel's genes are all markers already.
-    return Auto(options.kernel, marker_share=0.1 if options.max_genes else 0.4)
+    if options.max_genes:  # a panel's genes are all markers, and so few need a softer margin
+        return Auto(options.kernel, log2_c=-0.5, marker_share=0.0)
+    return Auto(options.kernel, log2_c=1.0, marker_share=0.4)
 
 
 _MOST_COMPONENTS = 200  # beyond one for each class; later ones cost time and hold only noise
@@ -74,17 +76,28 @@ _PRICE, _PRICE_OF_MARKERS = 0.5, 8.0
 @dataclass(frozen=True)
 class Auto:
     kernel: Kernel
+    log2_c: float
     marker_share: float
+    """Where the search starts."""
 
     @property
     def space(self) -> Space:
         """Scores have unit norm, so one small region suits every cohort."""
-        kernel = {"log2_gamma": (-2, 1.5), "log2_eta": (-1, 0), "delta": (0.5, 1), "degree": (2, 3)}
-        return Space(self.kernel, log2_c=(0, 3), marker_share=(0, 1), **kernel)  # type: ignore[arg-type]
+        return Space(
+            self.kernel,
+            log2_c=(self.log2_c - 1, self.log2_c + 2),
+            log2_gamma=(-2, 1.5),
+            log2_eta=(-1, 0),
+            delta=(0.5, 1),
+            degree=(2, 3),
+            marker_share=(0, 1),
+        )
 
     @property
     def start(self) -> Parameters:
-        return Parameters(self.kernel, 2, 0.4, 0.4, 0.2, 0.5, marker_share=self.marker_share)
+        return Parameters(
+            self.kernel, 2**self.log2_c, 0.4, 0.4, 0.2, 0.5, marker_share=self.marker_share
+        )
 
     def swarm(self, held_out: int) -> dict[str, Any]:
         prices = np.append(np.full(self.space.dimensions - 1, _PRICE), _PRICE_OF_MARKERS)
@@ -115,7 +128,7 @@ class Auto:
         problem = pose_mix(view.grams, view.classes, cohort.n_classes, view.class_weights)
         return Fold(problem, cohort.classes[view.test], np.empty((0, 0)))
 
-    def components(self, view: View, parameters: Parameters) -> Components:
+    def components(self, view: View, parameters: Parameters, axes: bool = False) -> Components:
         n, share = len(view.train), parameters.marker_share
         most = _MOST_COMPONENTS + view.cohort.n_classes
         if view.values.shape[1] < n:
@@ -123,7 +136,7 @@ class Auto:
             return pca.from_genes(values, n, 1.0, most)
         even, marked = view.grams
         gram = even + np.float32(share) * (marked - even)
-        if n <= most and len(view.test):
+        if n <= most and not axes:
             return pca.every_component(gram, n)
         return pca.from_gram(gram, n, 1.0, most)
 
@@ -169,7 +182,7 @@ class Paper:
         test_classes = cohort.classes[view.test]
         return Fold.of_scores(scores[:n], view.classes, scores[n:], test_classes, cohort.n_classes)
 
-    def components(self, view: View, parameters: Parameters) -> Components:
+    def components(self, view: View, parameters: Parameters, axes: bool = False) -> Components:
         values, n = view.cohort.values, len(view.train)
         blocks = pca.scaled_blocks(values, view.rows, *_min_max(view), np.float64)
         if values.shape[1] < n:

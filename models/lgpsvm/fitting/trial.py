@@ -11,7 +11,8 @@ _ROWS = 300
 # With fewer genes, ranks are too coarse to be the first choice. Raw values have a good alternative
 # in their logs, which play down the noise in weakly expressed genes just as rank scores do.
 _GENES_FOR_RANKS, _GENES_FOR_RAW_RANKS = 15, 100
-_TOO_FAR = 3.0  # times the median square distance between two samples
+_TOO_FAR = 3.0  # times the usual square distance between two samples of a class
+_FEW_GENES = 10  # with this many, distances vary so much that the limit doubles
 _MOST_ODD = 1 / 3  # of a class. More than that are what the class is like.
 _CLEAR_GAIN = 0.08
 _RIDGE = 0.3
@@ -37,8 +38,8 @@ def kinds(cohort: Cohort, rows: Ints) -> list[Kind]:
         return ["ranks"]  # nothing else puts different platforms on one scale
     genes = cohort.values.shape[1]
     if scales.pop():
-        found: list[Kind] = ["ranks"] if genes >= _GENES_FOR_RAW_RANKS else []
-        found = [*found, "depth_log", "log"][:2]
+        many = genes >= _GENES_FOR_RAW_RANKS
+        found: list[Kind] = ["ranks", "depth_log"] if many else ["panel_log", "log"]
     else:
         found = ["ranks" if genes >= _GENES_FOR_RANKS else "centred", "none"]
     return found if genes > 2 else found[1:]
@@ -83,14 +84,20 @@ def _centred(trial: Cohort, rows: Ints, kind: Kind) -> Floats:
 
 
 def _is_alone(trial: Cohort, rows: Ints, kind: Kind) -> Mask:
-    """Whether a row is much further from its nearest neighbour than rows are from each other."""
+    """Whether a row is much further from its nearest neighbour than classmates usually are."""
     values, groups = _centred(trial, rows, kind), trial.groups[rows]
     some = np.searchsorted(rows, thinned(rows, trial.classes, _ROWS))
     norms = np.einsum("ij,ij->i", values, values)
     squares = norms[:, None] + norms[some] - 2 * values @ values[some].T
     squares[groups[:, None] == groups[some]] = np.inf
-    typical = np.sort(squares[some][:: len(some) // 30 + 1], axis=None)
-    limit = _TOO_FAR * typical[len(typical) // 2]
+    classes, among = trial.classes[rows], squares[some]
+    pairs = [among[np.ix_(own, own)] for own in classes[some] == np.arange(trial.n_classes)[:, None]]
+    pairs = [np.sort(each[np.isfinite(each)]) for each in pairs]
+    pooled = np.concatenate(pairs)
+    # A class's lower third, which an odd sample cannot reach even in a class of three.
+    usual = np.array([each[(len(each) - 1) // 3] if len(each) else np.inf for each in pairs])
+    usual = np.maximum(usual, np.median(pooled) if len(pooled) else 0)[classes]
+    limit = _TOO_FAR * (1 + _FEW_GENES / values.shape[1]) * usual
     alone: Mask = (squares.min(axis=1) > limit) & (limit > 0)
     return alone
 

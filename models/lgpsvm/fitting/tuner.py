@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
+from lgpsvm.fitting import trial
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.fit import Fit, Rehearsal
 from lgpsvm.fitting.recipes import Steps, steps_for
@@ -36,14 +37,19 @@ class Tuner:
     threads: int = 1
     progress: Callable[[float], None] = lambda share: None
 
-    def fit(self) -> Fit:
+    def fit(self, test: Ints | None = None) -> Fit:
+        """A fit that will only ever call the `test` rows is quicker, and calls them the same."""
         cohort, steps, rows = self.cohort, self._steps, np.sort(self.rows)
         kind, odd = steps.screen(cohort, rows)
-        genes = self._panel(np.setdiff1d(rows, list(odd)))
-        if genes is not None:
-            kind, more = steps.screen(cohort.of_genes(genes), np.setdiff1d(rows, list(odd)))
-            odd |= more
         rows = np.setdiff1d(rows, list(odd))
+        genes = self._panel(rows)
+        if genes is not None:
+            panel = cohort.of_genes(genes)
+            # These rows chose the genes, so they cannot judge which normalisation suits them.
+            kind = kind if kind in ("none", "log") else trial.kinds(panel, rows)[0]
+            odd |= trial.odd_rows(panel, rows, [kind])
+            rows = np.setdiff1d(rows, list(odd))
+        inner = self if genes is not None else replace(self, cohort=cohort.shared_part(kind, rows))
 
         splits = k_folds(rows, cohort.classes, cohort.groups, self.rng)
         # One sample a class leaves nothing to hold out.
@@ -52,7 +58,7 @@ class Tuner:
         def prepare(number: int) -> View:
             self.progress(_PREPARED * number / len(splits))
             train, test = splits[number]
-            return self._view(kind, self._panel(train), train, test)
+            return inner._view(kind, self._panel(train), train, test)
 
         views = in_parallel(prepare, range(len(splits)), self.threads)
         parameters, trace = self._search(views)
@@ -63,7 +69,8 @@ class Tuner:
 
         rehearsals = in_parallel(rehearse, range(len(views)), self.threads)
         del views[:]
-        view = self._view(kind, genes, rows, None)
+        is_plain = not (cohort.missing.any() or cohort.batches.any())
+        view = self._view(kind, genes, rows, test if is_plain else None)
         return Fit.of(steps, view, parameters, rehearsals, trace, genes, odd)
 
     def quick_scores(self, test: Ints, kind: Kind | None = None) -> Floats:

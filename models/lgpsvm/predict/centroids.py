@@ -5,9 +5,7 @@ every gene a little, so it leans on many genes with large effects, and on no sub
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -109,10 +107,13 @@ class Centroids:
         weights[own.genes] = slope * (own.weights[top] - own.weights[rival])
         return weights
 
-    @cached_property
-    def discriminant(self) -> Callable[[bytes], Discriminant]:
-        """From the bytes of a mask of the genes sent."""
-        return lru_cache(maxsize=2)(self._discriminant)
+    def discriminant(self, pattern: bytes) -> Discriminant:
+        """From the bytes of a mask of the genes sent. The next sample probably has the same."""
+        last = vars(self).get("_last")
+        if last is None or last[0] != pattern:
+            last = vars(self)["_last"] = pattern, self._discriminant(pattern)
+        found: Discriminant = last[1]
+        return found
 
     def _discriminant(self, pattern: bytes) -> Discriminant:
         genes = np.flatnonzero(np.frombuffer(pattern, bool))

@@ -4,7 +4,7 @@ A sample that is like the training samples is called by the SVM. The stranger it
 genes it lacks, the more the class means take over, and then it gets a call only if that is safe.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -27,6 +27,7 @@ LEAST_LOG_ODDS = 1.0
 # were set on public cohorts, so that 19 in 20 samples of another tissue fall short.
 _MARGIN, _MARGIN_FOR_UNEVENNESS = 0.65, 4.0
 _LEAST_MARGIN = 0.4
+_LEAST_TRUST = 0.05  # the SVM still decides where the class means cannot, as with very few genes
 _SHIFT_ALLOWANCE = 0.2  # the signs of another platform rise together, as in any noisy sample
 # The SVM's surest probability falls from 1 to 0.75 as a sample nears STRANGEST, since a type that
 # the model never saw can hide there.
@@ -40,6 +41,13 @@ class Calls(NamedTuple):
     scores: Floats
     """Samples x classes, higher for a likelier class: the probabilities or, without, votes."""
     withheld: Mask
+
+    @classmethod
+    def joined(cls, parts: Iterable["Calls"]) -> "Calls":
+        classes, chances, scores, withheld = zip(*parts, strict=True)
+        joined = np.concatenate(scores)
+        probabilities = None if chances[0] is None else joined
+        return cls(np.concatenate(classes), probabilities, joined, np.concatenate(withheld))
 
     def by_class(self, names: list[str], row: int) -> dict[str, float] | None:
         if self.probabilities is None:
@@ -69,6 +77,18 @@ class Readings(NamedTuple):
     """These three are by the class means, and NaN where they had no part."""
 
 
+class _FirstLook(NamedTuple):
+    """Calls as if every sample were familiar, and the signs of whether it is."""
+
+    classes: Ints
+    scores: Floats
+    own: residuals.Residuals
+    novelty: Floats
+    distance: Floats
+    isolation: Floats
+    measured: Floats
+
+
 @dataclass(frozen=True)
 class Classifier:
     pipeline: Pipeline | None
@@ -95,36 +115,19 @@ class Classifier:
         return (slice(start, start + step) for start in range(0, count, step))
 
     def classify(self, values: Floats) -> Calls:
-        parts = [self.examine(values[batch])[0] for batch in self.batches(len(values))]
-        classes, _, scores, withheld = zip(*parts, strict=True)
-        joined = np.concatenate(scores)
-        probabilities = joined if self.has_probabilities else None
-        return Calls(np.concatenate(classes), probabilities, joined, np.concatenate(withheld))
+        return Calls.joined(self.examine(values[rows])[0] for rows in self.batches(len(values)))
 
-    def examine(self, values: Floats) -> tuple[Calls, Readings]:
-        """The calls for one of the `batches`, and what the checks measured."""
-        values, pipeline, novelty = doubles(values), self.pipeline, self.novelty
-        ranks, count = self.centroids.ranker.apply(values), len(values)
-        if pipeline and novelty:
-            shared = pipeline.normaliser.kind == "ranks"
-            sent = pipeline.embed(ranks if shared else pipeline.normaliser.apply(values))
-            classes, scores = pipeline.call(sent.scores, sent.norms)
-            own = self._residuals(ranks, classes)
-            measured, novel = sent.measured, novelty.distance(sent.scores, sent.norms)
-            distance = novel
-            if own.genes.min() < values.shape[1]:
-                sent = self._completed(pipeline, novelty, sent, classes)
-                distance = novelty.distance(sent.scores, sent.norms)
-            isolation = novelty.isolation(sent.scores, sent.norms, classes)
-            novel, distance = novel / novelty.usual, distance / novelty.radius
-        else:
-            positions = self.centroids.place(ranks)
-            scores = self.centroids.probabilities(positions.log_odds)
-            classes = scores.argmax(axis=1)
-            own = self._residuals(positions.ranks, classes)
-            distance, isolation, measured = own.size, np.zeros(count), np.ones(count)
-            novel = distance / max(self.familiarity.means[0], 1e-6)
+    def examine(
+        self, values: Floats, embedded: tuple[Floats, Embedding] | None = None
+    ) -> tuple[Calls, Readings]:
+        """The calls for one of the `batches`, and what the checks measured.
 
+        `embedded` is the samples' rank scores and embedding, for a caller that has them.
+        """
+        values, count = doubles(values), len(values)
+        ranks, sent = embedded or (self.centroids.ranker.apply(values), None)
+        first = self._by_svm(values, ranks, sent) if self.pipeline else self._by_means(ranks)
+        classes, scores, own, novel, distance, isolation, measured = first
         new_type, shift = self.familiarity.judge(distance, isolation, own)
         strangeness = np.maximum(new_type, shift - _SHIFT_ALLOWANCE)
         coverage, covered = self._coverage(ranks, own.genes, measured)
@@ -139,8 +142,9 @@ class Classifier:
         if self.can_travel and len(far := np.flatnonzero(trust < 1)):
             positions = self.centroids.place(ranks[far])
             if blends:
+                part = np.maximum(trust[far, None], _LEAST_TRUST)
                 elsewhere = self.centroids.probabilities(positions.log_odds)
-                scores[far] = elsewhere + trust[far, None] * (scores[far] - elsewhere)
+                scores[far] = elsewhere + part * (scores[far] - elsewhere)
                 classes[far] = scores[far].argmax(axis=1)
             called = np.arange(len(far)), classes[far]
             margin[far] = in_favour(positions.margins)[called].min(axis=1)
@@ -166,11 +170,36 @@ class Classifier:
             direction=own.direction,
             likeness=likeness,
             likeness_needed=least,
-            trust=trust * (pipeline is not None) if blends else np.ones(count),
+            trust=trust * (self.pipeline is not None) if blends else np.ones(count),
             margin=margin,
             margin_needed=needed,
             log_odds=log_odds,
         )
+
+    def _by_svm(self, values: Floats, ranks: Floats, sent: Embedding | None) -> _FirstLook:
+        pipeline, novelty = self.pipeline, self.novelty
+        assert pipeline and novelty
+        on_ranks = pipeline.normaliser.kind == "ranks"
+        sent = sent or pipeline.embed(ranks if on_ranks else pipeline.normaliser.apply(values))
+        classes, scores = pipeline.call(sent.scores, sent.norms)
+        own = self._residuals(
+            sent.values if on_ranks and pipeline.offsets is not None else ranks, classes
+        )
+        distance = novel = novelty.distance(sent.scores, sent.norms)
+        if own.genes.min() < values.shape[1]:
+            sent = self._completed(pipeline, novelty, sent, classes)
+            distance = novelty.distance(sent.scores, sent.norms)
+        isolation = novelty.isolation(sent.scores, sent.norms, classes)
+        novel, distance = novel / novelty.usual, distance / novelty.radius
+        return _FirstLook(classes, scores, own, novel, distance, isolation, sent.measured)
+
+    def _by_means(self, ranks: Floats) -> _FirstLook:
+        positions, zeros = self.centroids.place(ranks), np.zeros(len(ranks))
+        scores = self.centroids.probabilities(positions.log_odds)
+        classes = scores.argmax(axis=1)
+        own = self._residuals(positions.ranks, classes)
+        novel = own.size / max(self.familiarity.means[0], 1e-6)
+        return _FirstLook(classes, scores, own, novel, own.size, zeros, zeros + 1)
 
     def _residuals(self, ranks: Floats, classes: Ints) -> residuals.Residuals:
         rows = np.arange(len(ranks))
@@ -188,7 +217,7 @@ class Classifier:
             usual = projection.restore(novelty.centres[called])
             values[rows] = np.where(np.isnan(values[rows]), usual, values[rows])
         scores, norms, _ = projection.apply(values)
-        gaps = np.isnan(sent.values).any(axis=1)
+        gaps = np.isnan(sent.values.sum(axis=1))
         scores, norms = (
             np.where(gaps[:, None], scores, sent.scores),
             np.where(gaps, norms, sent.norms),
@@ -217,7 +246,8 @@ def _trust(new_type: Floats, shift: Floats, covered: Floats) -> Floats:
     """
     trust = np.minimum(1 - (new_type - STRANGEST) / 2, 1 - 2 * (shift - STRANGEST))
     trust = np.minimum(trust, 0.5 + 4 * (covered - LEAST_COVERED))
-    return np.maximum(np.minimum(trust, 1), 0)
+    within_bounds: Floats = np.maximum(np.minimum(trust, 1), 0)
+    return within_bounds
 
 
 def _softened(probabilities: Floats, strangeness: Floats) -> Floats:

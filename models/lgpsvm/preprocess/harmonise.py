@@ -19,6 +19,8 @@ class BatchEffects(NamedTuple):
     """The share of them that measured each gene."""
     disagreement: Floats
     """For each gene, the variance of a class's mean that comes of batches disagreeing on it."""
+    own_parts: Floats
+    """For each batch, how much further off a sample would be if the offsets had not seen it."""
 
     @classmethod
     def fit(cls, values: Floats, rows: Ints, classes: Ints, batches: Ints) -> Self:
@@ -47,7 +49,8 @@ class BatchEffects(NamedTuple):
         # James and Stein: a small batch's offsets are mostly its samples' own noise.
         trust = np.maximum(1 - per_batch @ stats.within * inverse((offsets**2).sum(axis=1)), 0)
         offsets = (offsets * trust[:, None]).astype(np.float32)
-        return cls(own_batches, offsets, measuring / len(offsets), disagreement)
+        own_parts = trust / np.maximum(np.bincount(batch) - trust, 1)
+        return cls(own_batches, offsets, measuring / len(offsets), disagreement, own_parts)
 
     @property
     def core(self) -> Mask:

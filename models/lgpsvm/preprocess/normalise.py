@@ -9,17 +9,19 @@ import numpy as np
 from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints, doubles
 
-Kind = Literal["ranks", "depth_log", "centred", "log", "none"]
+Kind = Literal["ranks", "depth_log", "panel_log", "centred", "log", "none"]
 
 DESCRIPTIONS: dict[Kind, str] = {
     "ranks": "each sample's values were replaced by Gumbel scores of their ranks",
     "depth_log": "each sample was scaled to a common depth and log-transformed (asinh)",
+    "panel_log": "each sample was scaled to a common depth and log-transformed (asinh)",
     "centred": "each sample's mean was subtracted from its values",
     "log": "values were log-transformed (asinh)",
     "none": "values were used as given",
 }
 
-_COMMON_DEPTH = 30.0  # asinh is then linear below a thirtieth of the mean, where noise rules
+# asinh is linear below the mean over this, where noise rules. A panel's markers raise its mean.
+_COMMON_DEPTHS = {"depth_log": 30.0, "panel_log": 8.0}
 _LARGEST = 1e30  # keeps any input inside float32
 LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
 _MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
@@ -58,8 +60,8 @@ def normalise(values: Floats, kind: Kind, typical: "Normaliser | None" = None) -
         if kind == "ranks":
             _rank(part, typical.genes_by_rank if typical else np.arange(0), target)
             continue
-        if kind == "depth_log":
-            part = part * (_COMMON_DEPTH / _depth(part, typical))[:, None]
+        if kind in _COMMON_DEPTHS:
+            part = part * (_COMMON_DEPTHS[kind] / _depth(part, typical))[:, None]
         np.arcsinh(np.clip(part, -_LARGEST, _LARGEST).astype(np.float32), out=target)
     return out
 

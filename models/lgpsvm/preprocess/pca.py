@@ -31,6 +31,13 @@ class Components(NamedTuple):
     mixing: Floats | None = None
     """Otherwise, training rows x components: the sum of those rows that makes each axis."""
 
+    def along(self, directions: Floats) -> "Components":
+        """With the axes of only these directions among the scores. The scores stay as they are."""
+        axes, mixing = (
+            None if each is None else each @ directions.T.astype(each.dtype) for each in self[2:]
+        )
+        return self._replace(axes=axes, mixing=mixing)
+
 
 @dataclass(frozen=True)
 class Projection:
@@ -99,8 +106,9 @@ def scaled(block: Floats, centre: Floats, scale: Floats, dtype: DTypeLike = np.f
     block = block.astype(dtype, copy=False)
     block -= centre.astype(dtype)
     block *= scale.astype(dtype)
-    if not np.abs(block).max(initial=0) < _FARTHEST:
-        np.clip(np.nan_to_num(block, copy=False), -_FARTHEST, _FARTHEST, out=block)
+    if not -_FARTHEST < block.min(initial=0) <= block.max(initial=0) < _FARTHEST:
+        np.copyto(block, 0, where=block != block)
+        np.clip(block, -_FARTHEST, _FARTHEST, out=block)
     return block
 
 
@@ -154,11 +162,14 @@ def leading(matrix: Floats, share: float, most: int | None) -> tuple[Floats, Flo
 
 def _iterate(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """Subspace iteration (Halko et al. 2011): n^2 work for each component rather than n^3."""
+    from scipy.linalg import lu, qr  # slow to import, and prediction never needs it
+
     basis = np.random.default_rng(0).standard_normal((len(matrix), count), np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(matrix @ basis)[0]
+    for _ in range(2):  # LU keeps the columns apart at a fraction of QR's cost
+        basis = lu(matrix @ basis, permute_l=True, overwrite_a=True, check_finite=False)[0]
+    basis = qr(matrix @ basis, mode="economic", overwrite_a=True, check_finite=False)[0]
     variances, turn = np.linalg.eigh((basis.T @ (matrix @ basis)).astype(np.float64))
-    return variances, basis @ turn
+    return variances, basis @ turn.astype(basis.dtype)
 
 
 @jit.summing

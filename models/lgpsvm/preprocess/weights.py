@@ -28,7 +28,7 @@ class GeneStats:
 
     @classmethod
     def of(cls, values: Floats, rows: Ints, classes: Ints, n_classes: int) -> Self:
-        n_genes = values.shape[1]
+        n_genes, rows = values.shape[1], rows[np.argsort(classes[rows], kind="stable")]
         by_gene, by_class = np.zeros((6, n_genes)), np.zeros((3, n_classes, n_genes))
         _summarise(np.ascontiguousarray(values, np.float32), rows, classes[rows], by_gene, by_class)
         return cls(*by_gene[:3], *by_class)
@@ -75,15 +75,20 @@ def _summarise(
     mean, variance, within = by_gene[0], by_gene[1], by_gene[2]
     measured, seen, centre = by_gene[3], by_gene[4], by_gene[5]
     contrasts, means, counts = by_class[0], by_class[1], by_class[2]
-    n_classes, n_genes = means.shape
-    for place in range(len(rows)):
-        row, total, count = values[rows[place]], means[classes[place]], counts[classes[place]]
-        for gene in range(n_genes):
-            value = np.float64(row[gene])
-            known = value if value == value else 0.0
-            total[gene] += known
-            count[gene] += 1.0 if value == value else 0.0
-            variance[gene] += known * known
+    (n_classes, n_genes), one = means.shape, 1.0  # a double, so that products are too
+    for place in range(0, len(rows), 2):
+        # Two rows of a class at once halve the traffic to the sums. Otherwise each goes alone.
+        other = min(place + 1, len(rows) - 1)
+        together = other > place and classes[other] == classes[place]
+        for first in range(place, place + 1 if together else other + 1):
+            row, second = values[rows[first]], values[rows[other]]
+            total, count, both = means[classes[first]], counts[classes[first]], 1.0 * together
+            for gene in range(n_genes):
+                a, b = row[gene] * one, second[gene] * one
+                count[gene] += (1.0 if a == a else 0.0) + (both if b == b else 0.0)
+                a, b = (a if a == a else 0.0), (both * b if b == b else 0.0)
+                total[gene] += a + b
+                variance[gene] += a * a + b * b
     for c in range(n_classes):
         total, count = means[c], counts[c]
         for gene in range(n_genes):

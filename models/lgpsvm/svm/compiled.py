@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.jit import entry, fused, inner, reordered
+from lgpsvm.jit import entry, fused, inner, pasted, reordered
 from lgpsvm.svm.layout import Pair, Problem, Workspace
 
 KERNELS = ("linear", "gaussian", "polynomial", "lgp")
@@ -306,7 +306,7 @@ def _bias(pair: Pair, width: int) -> float:
     return total / free if free else (low + high) / 2
 
 
-@inner
+@pasted
 def _solve(
     problem: Problem, kernel: _Terms, cost: float, work: Workspace, c: int, d: int, saved: Floats
 ) -> float:

@@ -105,7 +105,7 @@ class Work:
 
     def outer_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split
-        fit = self._fit(train, rng, advance)
+        fit = self._fit(train, rng, advance, test)
         calls = fit.classify(test)
         baselines = {
             "majority_class": np.full(len(test), np.bincount(self.cohort.classes[train]).argmax()),
@@ -117,7 +117,7 @@ class Work:
 
     def left_out_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split
-        fit = self._fit(train, rng, advance)
+        fit = self._fit(train, rng, advance, test)
         return OuterFold(
             test, fit.classify(test), {}, _columns(fit), {}, self._shared_calls(fit, test)
         )
@@ -167,8 +167,10 @@ class Work:
     def _shared_calls(self, fit: Fit, test: Ints) -> Calls:
         return Imitation.of(fit).classify(self.cohort.values[test])
 
-    def _fit(self, rows: Ints, rng: np.random.Generator, advance: Advance) -> Fit:
-        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit()
+    def _fit(
+        self, rows: Ints, rng: np.random.Generator, advance: Advance, test: Ints | None = None
+    ) -> Fit:
+        return Tuner(self.cohort, rows, self.options, rng, self.threads, advance).fit(test)
 
 
 def _columns(fit: Fit) -> Ints:

@@ -1,0 +1,49 @@
+"""Compiles, or loads from numba's cache, everything that training and prediction call."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+_VALUES, _CLASSES = np.random.default_rng(0).lognormal(size=(9, 120)), np.arange(9) % 3
+
+
+def warm_up() -> None:
+    """The solver takes half the time, and numba compiles on one core, so it gets a process."""
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
+        from lgpsvm.dataset import Dataset
+        from lgpsvm.training import train
+
+        _all_but_the_solver()
+    names = [str(number) for number in range(120)]
+    dataset = Dataset(_VALUES, names[:9], names, labels=list("abc" * 3))
+    train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)
+
+
+def _all_but_the_solver() -> None:
+    from lgpsvm.predict import residuals
+    from lgpsvm.preprocess.normalise import normalise
+    from lgpsvm.preprocess.pca import Projection
+    from lgpsvm.preprocess.weights import GeneStats
+    from lgpsvm.svm import pairs
+    from lgpsvm.svm.machine import Svm, vote
+    from lgpsvm.svm.space import Parameters
+
+    ranks, rows, ones = normalise(_VALUES, "ranks"), np.arange(9), np.ones(120)
+    GeneStats.of(ranks, rows, _CLASSES, 3)
+    residuals.measure(ranks, rows, _CLASSES, ranks, ranks[0])
+    scores = Projection(ones, ones, ranks, ones).apply(ranks)[0]
+    decisions = Svm(Parameters(), scores, 3 * rows[:4], np.ones((2, 9)), np.ones(3)).decide(scores)
+    vote(decisions, 3)
+    pairs.toward_own(np.ones((1, 3, 9)), 3, _CLASSES)
+
+
+def _solver() -> None:
+    from lgpsvm.svm.machine import Svm
+    from lgpsvm.svm.space import Parameters
+
+    Svm.fit(_VALUES, _CLASSES, 3, Parameters())
+
+
+if __name__ == "__main__":
+    _solver()

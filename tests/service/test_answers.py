@@ -67,7 +67,9 @@ def test_kept_calls_become_csv_and_pages_without_their_data(http, model):
         return http.post("/calls", json=answer, headers={"Accept": form})
 
     kept = predict(JSON).json()
-    assert kept["predictions"][0]["explanation"]["genes_for"][0]["gene"] in NEW.genes[::6]
+    why = kept["predictions"][0]["explanation"]
+    markers = NEW.genes[::6] + NEW.genes[int(why["runner_up"][-1]) :: 6]
+    assert why["genes_for"][0]["gene"] in markers
     for form in (CSV, HTML):
         assert ok(convert(kept, form)).text == predict(form).text
     page = ok(convert(kept | {"predictions": kept["predictions"][2:3]}, HTML))

@@ -38,6 +38,12 @@ def test_an_uneven_mix_of_classes_is_measured_and_does_no_harm(sizes):
     assert adapted.evaluate(FRESH).metrics.balanced_accuracy.value >= 0.93
 
 
+def test_one_class_is_enough_where_genes_keep_their_levels():
+    adapted = parent().adapt(labelling(study((0, 30, 0), seed=4)))
+    assert adapted.adaptation.class_mix["B"] > 0.97
+    assert adapted.evaluate(study(seed=9)).metrics.balanced_accuracy.value == 1
+
+
 @pytest.mark.parametrize(
     "change",
     [

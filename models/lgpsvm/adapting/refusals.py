@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lgpsvm.adapting.moving import Parent
+from lgpsvm.adapting.moving import Parent, Profile
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.errors import DataError
 
@@ -11,6 +11,7 @@ _MARKERS, _VARIABLE_GENES, _MARKERS_PART = 30, 50, 0.6
 _UNEVEN = 0.4  # of the variance between classes, what a mix of 9 to 1 leaves
 # Set on public studies, so that over 9 in 10 cohorts of another tissue fall short.
 _AGREEMENT, _FOR_SKEW, _MOST_SKEW = 0.46, 0.15, 2.5
+_KEPT, _NEAR = 0.8, 0.5  # a profile's slope, and its offsets' variance against that within classes
 _REVERSED, _SURELY, _VERY_SURELY = -0.25, 2.0, 3.0  # a slope, and standard errors
 
 
@@ -35,10 +36,11 @@ def check_genes(shared: int, total: int) -> None:
 
 def check_profiles(parent: Parent, ranks: Floats, classes: Ints) -> None:
     """Refuses another tissue, and reversed values or labels, which would swap the classes."""
-    support = label_support(parent, ranks, classes)
+    support, profile = label_support(parent, ranks, classes), parent.profile(ranks.mean(axis=0))
     found, needed = agreement(parent, ranks), _AGREEMENT - _FOR_SKEW * skewness(parent, ranks)
     # A handful of samples may fail to show how genes vary, and then their labels can vouch.
-    if found < needed and not (len(ranks) < LEAST_SAMPLES and support > _SURELY):
+    vouched = len(ranks) < LEAST_SAMPLES and support > _SURELY
+    if found < needed and not vouched and not _is_like_training(parent, profile):
         raise DataError(
             f"These samples do not show the model's classes. Genes should rise and fall together "
             f"as they did in training, but the agreement is {found:.2f}, where at least "
@@ -46,7 +48,6 @@ def check_profiles(parent: Parent, ranks: Floats, classes: Ints) -> None:
             f"class, or lack the genes that matter. Send samples of several of the model's "
             f"classes, or train a model on this lab's."
         )
-    profile = parent.profile(ranks.mean(axis=0))
     if support < _SURELY and profile.slope < min(_REVERSED, -_SURELY * profile.error):
         raise DataError(
             "These values run against the model's: genes that were high in training are low "
@@ -92,6 +93,12 @@ def skewness(parent: Parent, ranks: Floats) -> float:
     scores = (ranks - ranks.mean(axis=0)) @ (parent.effects * parent.centroids.weights).T
     by_class = (scores**3).mean(axis=0) / (scores.std(axis=0) ** 3 + 1e-30)
     return float(np.clip(by_class.max(), 0, _MOST_SKEW))
+
+
+def _is_like_training(parent: Parent, profile: Profile) -> bool:
+    """Only the same tissue keeps every gene at its level, which one class alone can show."""
+    is_near = (profile.offsets**2).mean() < _NEAR * parent.centroids.within.mean()
+    return bool(is_near and profile.slope - _SURELY * profile.error > _KEPT)
 
 
 def _correlation(causes: Floats, ranks: Floats) -> float:

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
+from tests.servers import wait_until
 
 SIZES = {"a": 12, "b": 12}
 QUICK = {"particles": 1, "iterations": 1}
@@ -86,10 +87,20 @@ def opened(opener):
     return tab.value
 
 
-def downloaded(saver):
-    with saver.page.expect_download() as download:
-        saver.click()
-    return download.value.path().read_bytes()
+def downloaded(saver, use=Locator.click):
+    """Watches the folder, since Playwright misses Firefox's downloads of files that a page made."""
+    folder = saver.page.context.browser.downloads
+    before = set(folder.iterdir())
+    use(saver)
+
+    def finished():
+        saver.page.wait_for_timeout(10)
+        new = set(folder.iterdir()) - before
+        if len(new) == 1 and (path := new.pop()).suffix not in (".part", ".crdownload"):
+            return path.read_bytes()
+        return None
+
+    return wait_until(finished, "a download")
 
 
 def csv_rows(content):

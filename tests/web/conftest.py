@@ -13,6 +13,8 @@ from tests.web.actions import QUICK, SIZES
 PATIENCE_MS = 60_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
+# That channel drives an ordinary Firefox, through WebDriver BiDi.
+LAUNCH = {"chromium": {"args": QUIET}, "firefox": {"channel": "moz-firefox"}}
 
 
 # Not for the session: Playwright keeps an event loop running, which other tests' loops refuse.
@@ -24,14 +26,15 @@ def playwright():
 
 
 @pytest.fixture(scope="package", params=list(PROGRAMS))
-def browser(request, playwright):
+def browser(request, playwright, tmp_path_factory):
     with skip_if_not_installed():
         usual, other = PROGRAMS[request.param]
         program = shutil.which(other) or find_program(usual)
-    if request.param == "chromium":
-        launched = playwright.chromium.launch(executable_path=program, args=QUIET)
-    else:  # This channel drives an ordinary Firefox, through WebDriver BiDi.
-        launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+    downloads = tmp_path_factory.mktemp("downloads")
+    launched = getattr(playwright, request.param).launch(
+        executable_path=program, downloads_path=downloads, **LAUNCH[request.param]
+    )
+    launched.downloads = downloads
     yield launched
     launched.close()
 

@@ -90,7 +90,7 @@ def test_calls_outlast_a_job_their_file_a_reload_and_their_model(
     get_calls(page, server, model, path)
     shown = table_rows(page, CALLS)
     for call, (sample, label, probability, *_) in zip(calls, shown, strict=True):
-        assert (sample, label.splitlines()[0]) == (call["sample"], call["label"] or "Withheld")
+        assert (sample, label.split()[0]) == (call["sample"], call["label"] or "Withheld")
         assert probability.startswith(f"{call['probabilities'][call['top_class']]:.1%}")
 
     path.unlink()
@@ -180,7 +180,7 @@ def test_two_models_are_compared(page, server, model, tmp_path):
 
 def test_withheld_calls_lead_to_an_adapted_model(page, server, model, tmp_path, name):
     data = new_samples({"a": 20, "b": 20})
-    data.values[:] += np.random.default_rng(0).normal(0, 2, 60)
+    data.values[:] += np.random.default_rng(0).normal(0, 3, 60)
     path = unlabelled(data, tmp_path / "our-lab.csv")
     get_calls(page, server, model, path)
     link(page, "Adapt the model to this lab").click()

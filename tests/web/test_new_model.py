@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from tests.report.cohorts import cohort, save
 from tests.web.actions import (
@@ -160,6 +161,8 @@ def test_several_cohorts_are_each_previewed(page, server, tmp_path):
     expect_text(page, "At a new lab")
 
 
+# Playwright cannot choose a folder in Firefox.
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_a_folder_with_a_file_for_each_sample(page, server, tmp_path):
     data = cohort({"a": 4, "b": 4})
     for sample, values in zip(data.samples, 2**data.values, strict=True):

@@ -155,9 +155,7 @@ def test_by_keyboard_alone_on_a_phone(page, server):
     press(button(page, "Use its test samples"))
     expect_read(page, "20 samples")
     press(button(page, "Get calls"))
-    with page.expect_download() as download:
-        press(button(page, "Download CSV"))
-    sample = csv_rows(download.value.path().read_bytes())[0]["sample"]
+    sample = csv_rows(downloaded(button(page, "Download CSV"), press))[0]["sample"]
     press(link(page.get_by_role("table"), sample))
     expect(page.locator(".verdict")).to_contain_text(sample)
 

@@ -29,6 +29,7 @@ export class Problem extends Error {
 export async function request(path, { body, headers, allow = [], ...options } = {}) {
   const { key } = state;
   const isJson = body !== undefined && !(body instanceof FormData);
+  if (body instanceof FormData) await checkFiles(body);
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
     ...options,
@@ -38,7 +39,7 @@ export async function request(path, { body, headers, allow = [], ...options } = 
       ...(key && { Authorization: `Bearer ${key}` }),
       ...headers,
     },
-  }).catch(() => noAnswer(body));
+  }).catch(noAnswer);
   if (response.ok || allow.includes(response.status)) return response;
 
   if (response.status === 401 && key === state.key) {
@@ -51,24 +52,25 @@ export async function request(path, { body, headers, allow = [], ...options } = 
 }
 
 export async function json(path, options) {
-  return (await request(path, options)).json().catch(() => noAnswer());
+  return (await request(path, options)).json().catch(noAnswer);
 }
 
 const fromProxy = (status) =>
   status >= 500 ? UNREACHABLE : `A server on the way refused the request (status ${status}).`;
 
-/** A browser fails in the same way for a lost connection and for a file that it cannot read. */
-async function noAnswer(body) {
-  const files = body instanceof FormData ? [...body.values()].filter((part) => part.name) : [];
-  for (const file of files) {
+function noAnswer() {
+  throw new Problem(UNREACHABLE, 0);
+}
+
+/** Sending a file that is gone would look like an outage in Chromium, and would hang in Firefox. */
+async function checkFiles(body) {
+  for (const file of [...body.values()].filter((part) => part instanceof File)) {
     try {
       const reader = file.stream().getReader();
       await reader.read();
-      reader.cancel();
+      await reader.cancel();
     } catch {
-      const message = `“${file.name}” has been moved or changed. Choose it again.`;
-      throw new Problem(message, 400, "file_moved");
+      throw new Problem(`“${file.name}” has been moved or changed. Choose it again.`);
     }
   }
-  throw new Problem(UNREACHABLE, 0);
 }

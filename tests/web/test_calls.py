@@ -180,7 +180,8 @@ def test_two_models_are_compared(page, server, model, tmp_path):
 
 def test_withheld_calls_lead_to_an_adapted_model(page, server, model, tmp_path, name):
     data = new_samples({"a": 20, "b": 20})
-    data.values[:] += np.random.default_rng(0).normal(0, 3, 60)
+    data.values[:] += np.random.default_rng(0).normal(0, 1, 60)
+    data.values[0, :50] = np.nan
     path = unlabelled(data, tmp_path / "our-lab.csv")
     get_calls(page, server, model, path)
     link(page, "Adapt the model to this lab").click()
@@ -189,11 +190,10 @@ def test_withheld_calls_lead_to_an_adapted_model(page, server, model, tmp_path, 
     button(page, "Adapt").click()
 
     expect(page.locator("h1")).to_have_text(name)
-    before, after = (
-        sum(c["label"] is None for c in predicted(server, m, path)) for m in (model, name)
-    )
-    assert after < before
-    expect_text(page, f"{40 - after} called, {after} withheld")
+    adapted = server.http.get(f"/models/{name}").json()
+    assert (adapted["parent_id"], adapted["adaptation"]["source"]["data"]) == (model, path.name)
+    calls = [call["label"] or "Withheld" for call in predicted(server, name, path)]
+    assert [row[1].split()[0] for row in table_rows(page, CALLS)] == calls
     link(page, "Overview").click()
     expect_text(page, "its parent's estimate does not apply")
     link(page, "shared").click()

@@ -133,7 +133,7 @@ def test_the_very_first_job_and_an_outage(page, training_file, tmp_path, monkeyp
         expect(page.locator(".notice.error")).to_have_count(0)
 
 
-def test_by_keyboard_alone_on_a_phone(page, server):
+def test_by_keyboard_alone_on_a_phone(page, server, training_file):
     def press(target):
         expect(target).to_be_visible()
         for _ in range(60):
@@ -142,18 +142,20 @@ def test_by_keyboard_alone_on_a_phone(page, server):
             page.keyboard.press("Tab")
         raise AssertionError(f"Tab does not reach {target}")
 
+    def choose_the_file():
+        with page.expect_file_chooser() as chooser:
+            press(button(page, "Choose files").first)
+        chooser.value.set_files(training_file)
+        expect_read(page, "24 samples")
+
     page.set_viewport_size(PHONE)
     visit(page, server)
-    with page.expect_file_chooser() as chooser:
-        press(button(page, "Choose files").first)
-    chooser.value.set_files(example_path("train"))
-    expect_read(page, "63 samples")
+    choose_the_file()
     press(button(page, "Train"))
     shown_model(page, server)
     expect(page.locator("h1")).to_be_focused()
     press(link(page, "Call new samples"))
-    press(button(page, "Use its test samples"))
-    expect_read(page, "20 samples")
+    choose_the_file()
     press(button(page, "Get calls"))
     sample = csv_rows(downloaded(button(page, "Download CSV"), press))[0]["sample"]
     press(link(page.get_by_role("table"), sample))

@@ -78,7 +78,7 @@ function draw() {
   const { auth_required: needsKey, problems = [] } = health().data ?? {};
   const isLocked = state.isRefused || (needsKey && !state.key);
   // A wrong key is refused at once, and not only when the first file is sent.
-  if (state.key && !isLocked) fetched("names");
+  if (state.key && !isLocked) fetched("jobs?limit=1");
   const isReady = Boolean(apiDocument().data);
   const place = `${isLocked}/${isReady}/${currentPath()}`;
   const hadFocus = document.activeElement !== document.body;

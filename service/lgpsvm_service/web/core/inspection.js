@@ -23,8 +23,8 @@ const inspect = (form, values, signal) =>
 function inspected(form, stage, values) {
   const load = (signal) => inspect(form, values, signal);
   // Another matrix starts afresh. Any other change leaves the last preview up meanwhile.
-  const name = `inspect/${stage}/${form.name}/${idsOf(form.files.data)}`;
-  return remote(name, versionOf(form, values), load, { delay: TYPING_MILLISECONDS });
+  const options = { subject: String(idsOf(form.files.data)), delay: TYPING_MILLISECONDS };
+  return remote(`inspect/${stage}/${form.name}`, versionOf(form, values), load, options);
 }
 
 /**

@@ -8,19 +8,20 @@ export const LIST_MILLISECONDS = 3000;
 
 /**
  * The `data`, `error` and `isLoading` of `load(signal)`, which runs again when `version` changes.
- * The last data stays until the next is there, and through an outage.
+ * The last data stays through an outage and until the next is there, unless `subject` has changed.
  * `every(data)` gives the milliseconds until it is due again; `delay` waits for typing to pause.
  */
-export function remote(name, version, load, { every = () => null, delay = 0 } = {}) {
+export function remote(name, version, load, { every = () => null, delay = 0, subject } = {}) {
   if (!state.remote.has(name)) state.remote.set(name, {});
   const entry = state.remote.get(name);
   if (entry.version === version && !entry.isDue) return entry;
 
   if (entry.version !== version) entry.error = null;
+  if (entry.subject !== subject) entry.data = undefined;
   entry.controller?.abort();
   clearTimeout(entry.timer);
   const controller = new AbortController();
-  Object.assign(entry, { version, controller, isLoading: true, isDue: false });
+  Object.assign(entry, { version, subject, controller, isLoading: true, isDue: false });
 
   function settle(outcome, wait) {
     if (controller.signal.aborted) return;

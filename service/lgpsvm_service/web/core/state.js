@@ -29,7 +29,7 @@ let isClicking = false;
 addEventListener("pointerdown", ({ button, target }) => {
   isClicking = button === 0 && target.closest("a, button, label, summary") !== null;
 });
-for (const type of ["pointerup", "pointercancel"])
+for (const type of ["pointerup", "pointercancel", "contextmenu"])
   addEventListener(type, () => {
     isClicking = false;
     setTimeout(redraw); // After the click that follows.

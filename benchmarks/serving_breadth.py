@@ -22,7 +22,7 @@ import lgpsvm
 from benchmarks.serving_tools import command, print_header, print_row, seconds, warm_service
 from lgpsvm.io.read import inspect_dataset
 from lgpsvm.report.calls import render_calls
-from lgpsvm_service.tables import TABLES
+from lgpsvm_service.model_tables import TABLES
 
 SAMPLES, GENES, CLASSES, SHUFFLES = 80, 4000, 3, 20
 WAYS = ("HTTP", "command", "Python")

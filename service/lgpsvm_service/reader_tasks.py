@@ -24,10 +24,10 @@ from lgpsvm_service.http.accept import HTML
 from lgpsvm_service.intake.complaints import explained
 from lgpsvm_service.intake.json_body import mapped
 from lgpsvm_service.intake.upload import SPOOL, OpenFiles, Upload
+from lgpsvm_service.model_tables import TABLES
 from lgpsvm_service.schemas import CallsAnswer, EvaluationAnswer, ModelAnswer
 from lgpsvm_service.stored_model import load_stored, load_uploaded
-from lgpsvm_service.tables import TABLES
-from lgpsvm_worker.records import ModelFacts
+from lgpsvm_worker.summaries import ModelFacts
 from lgpsvm_worker.uploads import save_dataset
 
 AnswerT = TypeVar("AnswerT", bound=ModelAnswer)

@@ -15,7 +15,7 @@ from lgpsvm_service.app import create_app
 from lgpsvm_service.backend import Backend
 from lgpsvm_service.http.access import is_loopback
 from lgpsvm_worker.api_key import with_generated_key
-from lgpsvm_worker.errors import SetupError
+from lgpsvm_worker.failures import SetupError
 from lgpsvm_worker.settings import Settings
 
 log = logging.getLogger(__name__)

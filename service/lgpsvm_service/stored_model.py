@@ -13,7 +13,7 @@ from lgpsvm.dataset import Dataset
 from lgpsvm.errors import BundleError, quote
 from lgpsvm.limits import Limits
 from lgpsvm.model import Model, load_model
-from lgpsvm_worker.errors import damaged_model, no_such_model
+from lgpsvm_worker.failures import damaged_model, no_such_model
 
 # What opening a bundle and calling one sample may take. The first call may have to compile.
 _BASE_BYTES, _BYTES_PER_BYTE = 2**30, 10

@@ -104,7 +104,7 @@ def share(arguments: Namespace) -> None:
 
 
 def show(arguments: Namespace) -> None:
-    from lgpsvm_service.tables import TABLES
+    from lgpsvm_service.model_tables import TABLES
 
     _check_outputs(arguments)
     model = lgpsvm.load_model(arguments.model)

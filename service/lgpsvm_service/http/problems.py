@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from lgpsvm.errors import BundleError, LgpsvmError, LimitError
 from lgpsvm.options import OptionError, bad_option
 from lgpsvm_service.schemas import ProblemDetails
-from lgpsvm_worker.errors import (
+from lgpsvm_worker.failures import (
     DISK_FULL,
     ConflictError,
     NotFoundError,

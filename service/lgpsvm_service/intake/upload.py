@@ -12,7 +12,7 @@ from lgpsvm.io.records import dataset_from_records, inspect_records
 from lgpsvm.io.source import Source
 from lgpsvm.limits import Limits
 from lgpsvm.options import Options, ReadOptions
-from lgpsvm_service.intake.form import FilePart
+from lgpsvm_service.intake.form_parts import FilePart
 from lgpsvm_service.intake.json_body import OutlinedBody, mapped
 from lgpsvm_service.schemas import only
 

@@ -10,8 +10,8 @@ from lgpsvm_service.backend import Backend, BackendDep, backend_of
 from lgpsvm_service.http.accept import CSV, HTML, JSON, preferred_type
 from lgpsvm_service.http.openapi import NEW_SAMPLE, answer_body, data_body
 from lgpsvm_service.intake.json_body import parse_small
-from lgpsvm_service.intake.receiving import is_json, json_options, receive, receive_json
 from lgpsvm_service.routes.common import CsvResponse, also_as, model_answer
+from lgpsvm_service.routes.receiving import is_json, json_options, receive, receive_json
 from lgpsvm_service.schemas import CallsAnswer, PredictFields
 
 router = APIRouter(tags=["Calls"])

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from lgpsvm.options import unknown_option
 from lgpsvm_service.backend import BackendDep
 from lgpsvm_service.http.accept import HTML
-from lgpsvm_worker.records import ModelSummary
+from lgpsvm_worker.summaries import ModelSummary
 
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"
 

@@ -13,9 +13,9 @@ from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import Backend, BackendDep
 from lgpsvm_service.http.accept import HTML, JSON, preferred_type
 from lgpsvm_service.http.openapi import answer_body, bundle_body, data_body
-from lgpsvm_service.intake.receiving import receive, receive_json
 from lgpsvm_service.routes.common import Found, also_as, as_json, model_answer
 from lgpsvm_service.routes.model_routes import model_detail
+from lgpsvm_service.routes.receiving import receive, receive_json
 from lgpsvm_service.schemas import (
     BUNDLE_FILES,
     AdaptFields,
@@ -26,9 +26,9 @@ from lgpsvm_service.schemas import (
     TrainFields,
     only,
 )
-from lgpsvm_worker.records import Job
 from lgpsvm_worker.store.files import publish
 from lgpsvm_worker.store.tables import new_id
+from lgpsvm_worker.summaries import Job
 
 router = APIRouter(tags=["Data"])
 

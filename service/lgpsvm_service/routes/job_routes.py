@@ -11,7 +11,7 @@ from lgpsvm_service.backend import BackendDep
 from lgpsvm_service.http.hangup import watch_for_hang_up
 from lgpsvm_service.routes.common import Limit, Offset, as_json, strict_router
 from lgpsvm_service.schemas import JobList
-from lgpsvm_worker.records import Job, Status
+from lgpsvm_worker.summaries import Job, Status
 
 router = strict_router("Jobs")
 

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from lgpsvm_service import reader_tasks
 from lgpsvm_service.backend import Backend, BackendDep
 from lgpsvm_service.http.accept import HTML
+from lgpsvm_service.model_tables import TABLES
 from lgpsvm_service.routes.common import (
     CsvResponse,
     Found,
@@ -23,8 +24,7 @@ from lgpsvm_service.routes.common import (
     strict_router,
 )
 from lgpsvm_service.schemas import ModelDetail, ModelList
-from lgpsvm_service.tables import TABLES
-from lgpsvm_worker.records import ModelSummary
+from lgpsvm_worker.summaries import ModelSummary
 
 router = strict_router("Models")
 

@@ -9,10 +9,10 @@ from fastapi.concurrency import run_in_threadpool
 from lgpsvm.options import NameOption
 from lgpsvm_service.backend import BackendDep
 from lgpsvm_service.http.openapi import options_body
-from lgpsvm_service.intake.receiving import receive_options
 from lgpsvm_service.routes.common import strict_router
+from lgpsvm_service.routes.receiving import receive_options
 from lgpsvm_service.schemas import NameList, NameTarget
-from lgpsvm_worker.records import Name
+from lgpsvm_worker.summaries import Name
 
 router = strict_router("Names")
 

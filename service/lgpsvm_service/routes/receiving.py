@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from lgpsvm.errors import DataError, quote
 from lgpsvm.options import bad_option
 from lgpsvm_service.backend import backend_of
-from lgpsvm_service.intake.form import FilePart, FormWriter
+from lgpsvm_service.intake.form_parts import FilePart, FormWriter
 from lgpsvm_service.intake.json_body import OutlinedBody
 from lgpsvm_service.intake.upload import SPOOL, Upload, read_json_options
 from lgpsvm_service.schemas import BUNDLE_FILES, DATA_FILES, FileFields, OptionsT

@@ -18,6 +18,7 @@ _HALF_WEIGHT = 2  # a batch with so many samples of a class has half a large bat
 # Between public studies, the lab explains about this share of the variance in whether a call is
 # right. That belief counts as much as so many labs of the user's own.
 _USUAL_SHARE, _USUAL_LABS = 0.06, 4
+_LEAST_VARIANCE = 0.04  # a few perfect labs do not promise another
 
 
 def cross_table(batches: Ints, classes: Ints, n_classes: int) -> Ints:
@@ -147,12 +148,11 @@ def new_lab(card: Scorecard, batches: Ints, at_home: float) -> Estimate | None:
     score, labs = card.balanced_accuracy().value, np.count_nonzero(table.any(axis=1))
     # A few labs show little of how labs differ, so what is usual weighs in. And the loss from
     # travelling varies about as much as its own size.
-    usual, seen = (
-        _USUAL_SHARE * max(score * (1 - score), 0.04),
-        _between_batches(card, batches, table),
-    )
-    variance = np.average([usual, seen], weights=[_USUAL_LABS, labs - 1]) * (1 + 1 / labs)
-    return card.balanced_accuracy(spread=max(float(np.sqrt(variance)), at_home - score))
+    usual = _USUAL_SHARE * max(score * (1 - score), _LEAST_VARIANCE)
+    seen = _between_batches(card, batches, table)
+    variance = (_USUAL_LABS * usual + (labs - 1) * seen) / (_USUAL_LABS + labs - 1)
+    spread = float(np.sqrt(variance * (1 + 1 / labs)))
+    return card.balanced_accuracy(spread=max(spread, at_home - score))
 
 
 def _between_batches(card: Scorecard, batches: Ints, table: Ints) -> float:

@@ -57,6 +57,7 @@ def test_every_option_has_a_control(page, server, model, training_file):
     visit(page, server, f"models/{model}/predict")
     for option in PredictOptions.model_fields:
         expect(page.locator(f"#{option}")).to_be_visible()
+    expect(control(page, "Explain each call")).to_have_value("true")
 
 
 def test_choices_and_options_reach_the_job(page, server, tmp_path, name):

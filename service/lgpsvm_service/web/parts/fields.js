@@ -36,7 +36,7 @@ addEventListener(
 
 /** The control for one option of `form`. Left empty, it means the default. */
 export function optionField(form, [name, schema], extra = {}) {
-  const value = form.values[name] ?? "";
+  const value = extra.value ?? form.values[name] ?? "";
   const oninput = ({ target }) => setValue(form, name, target.value);
   return field(name, optionTitle(name), schema.description, (named) => {
     const attributes = { ...named, value, oninput, ...extra };

@@ -51,7 +51,7 @@ export function modelScreen(id, draw) {
   const { data: model, error, isLoading } = entry;
   if (error && !error.isOutage)
     return [
-      heading("No such model"),
+      heading(error.status === 404 ? "No such model" : "This model cannot be opened"),
       loaded(entry, draw),
       p(a({ href: "#/models" }, "See all models")),
     ];

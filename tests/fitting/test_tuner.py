@@ -56,14 +56,14 @@ def test_a_large_cohort_tunes_on_fewer_folds_unless_a_class_is_rare(rarest, fold
     assert len(Auto("lgp", 1, 0.4).enough([None] * 5, classes)) == folds
 
 
-def test_the_swarm_gives_markers_more_where_few_genes_carry_the_signal():
+def test_the_swarm_takes_weight_from_the_markers_where_the_signal_is_in_every_gene():
     def share(genes_with_signal, effect):
         values = np.random.default_rng(0).normal(8, 1, (200, 3000))
         values[:100, :genes_with_signal] += effect * (-1) ** np.arange(genes_with_signal)
         estimator = lgpsvm.LGPClassifier(random_state=0).fit(values, np.arange(200) < 100)
         return estimator.search_.parameters["marker_share"]
 
-    assert share(3000, 0.07) < 0.4 < share(4, 1.2)
+    assert share(3000, 0.07) < 0.1 and share(4, 1.2) > 0.3
 
 
 @pytest.mark.parametrize("row", [0, 17, 35])

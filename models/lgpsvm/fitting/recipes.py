@@ -70,7 +70,8 @@ _ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 300, 20
 _SEARCH_ROWS = 400
 # What a move across a parameter's whole range has to gain, in samples called right. Without a
 # price, a search on few samples follows their noise.
-_PRICE, _PRICE_OF_MARKERS = 0.5, 8.0
+_PRICE, _PRICE_OF_MARKERS = 0.5, 10.0
+_OTHER_SHARES = (0.02, 0.7)
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,11 @@ class Auto:
 
     def swarm(self, held_out: int) -> dict[str, Any]:
         prices = np.append(np.full(self.space.dimensions - 1, _PRICE), _PRICE_OF_MARKERS)
-        sizes = {"particles": 8, "iterations": 5, "patience": 1}
-        return sizes | {"fitness": "smooth", "start": self.start, "caution": prices / held_out}
+        # A signal may lie in thousands of genes or in a few, so the swarm begins at both ends too.
+        shares = (self.marker_share, *_OTHER_SHARES)
+        starts = [replace(self.start, marker_share=share) for share in shares]
+        sizes = {"particles": 6, "iterations": 5, "patience": 1}
+        return sizes | {"fitness": "smooth", "starts": starts, "caution": prices / held_out}
 
     def screen(self, cohort: Cohort, rows: Ints) -> tuple[Kind, dict[int, str]]:
         kinds = trial.kinds(cohort, rows)

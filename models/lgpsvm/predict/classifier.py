@@ -27,7 +27,6 @@ LEAST_LOG_ODDS = 1.0
 # were set on public cohorts, so that 19 in 20 samples of another tissue fall short.
 _MARGIN, _MARGIN_FOR_UNEVENNESS = 0.65, 4.0
 _LEAST_MARGIN = 0.4
-_LEAST_TRUST = 0.05  # the SVM still decides where the class means cannot, as with very few genes
 _SHIFT_ALLOWANCE = 0.2  # the signs of another platform rise together, as in any noisy sample
 # The SVM's surest probability falls from 1 to 0.75 as a sample nears STRANGEST, since a type that
 # the model never saw can hide there.
@@ -129,6 +128,8 @@ class Classifier:
         first = self._by_svm(values, ranks, sent) if self.pipeline else self._by_means(ranks)
         classes, scores, own, novel, distance, isolation, measured = first
         new_type, shift = self.familiarity.judge(distance, isolation, own)
+        if self.pipeline and self.pipeline.normaliser.kind != "ranks":
+            shift = 0 * shift  # it is of rank scores, and distance shows it well in any other values
         strangeness = np.maximum(new_type, shift - _SHIFT_ALLOWANCE)
         coverage, covered = self._coverage(ranks, own.genes, measured)
         familiar = (strangeness <= STRANGEST) & (covered >= LEAST_COVERED)
@@ -142,9 +143,8 @@ class Classifier:
         if self.can_travel and len(far := np.flatnonzero(trust < 1)):
             positions = self.centroids.place(ranks[far])
             if blends:
-                part = np.maximum(trust[far, None], _LEAST_TRUST)
                 elsewhere = self.centroids.probabilities(positions.log_odds)
-                scores[far] = elsewhere + part * (scores[far] - elsewhere)
+                scores[far] = elsewhere + trust[far, None] * (scores[far] - elsewhere)
                 classes[far] = scores[far].argmax(axis=1)
             called = np.arange(len(far)), classes[far]
             margin[far] = in_favour(positions.margins)[called].min(axis=1)

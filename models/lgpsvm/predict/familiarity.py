@@ -45,9 +45,9 @@ class Familiarity:
         """
         signs = _signs(distance, isolation, residuals)
         means, spreads = signs.mean(axis=0), signs.std(axis=0)
-        # A few samples understate how much the next one can differ.
-        scales = (spreads > 0) / np.maximum(spreads, _LEAST_SPREAD) / (1 + 1 / len(signs))
-        spread = max(float(((signs - means) * scales)[:, :3].sum(axis=1).std()), 1)
+        wider = 1 + 1 / len(signs)  # a few samples understate how much the next one can differ
+        scales = (spreads > 0) / np.maximum(spreads, _LEAST_SPREAD) / wider
+        spread = max(float(((signs - means) * scales)[:, :3].sum(axis=1).std()), 1) * wider
         likeness = residuals.likeness
         least = likeness.mean() - _LIKENESS_SPREADS * max(likeness.std(), 0.05)
         direction, levels = residuals.direction, None

@@ -61,15 +61,15 @@ def search(
     iterations: int,
     rng: np.random.Generator,
     threads: int = 1,
-    start: Parameters | None = None,
+    starts: Sequence[Parameters] = (),
     patience: int | None = None,
     caution: Floats | float = 0.0,
     progress: Callable[[float], None] | None = None,
 ) -> tuple[Parameters, list[float]]:
     """The best parameters found, and the best fitness after each step of the swarm.
 
-    `start` places the first particle, and a move away from it costs `caution` times its square in
-    the unit cube. The search ends early at a perfect score, or after `patience` steps without a
+    `starts` place the first particles, and a move from the first costs `caution` times its square
+    in the unit cube. The search ends early at a perfect score, or after `patience` steps without a
     worthwhile gain. `progress` is called on this thread with the share done, and may raise to
     stop. The result does not depend on `threads`.
     """
@@ -78,12 +78,12 @@ def search(
         if progress:
             progress(steps / iterations)
 
-    first = None if start is None else space.position(start)
+    first = np.array([space.position(each) for each in starts]) if starts else None
     with ThreadPoolExecutor(threads) as pool:  # starts no thread until it is given work
         scorer = _Scorer(folds, space, fitness, particles, pool, threads, report)
 
         def score(positions: Floats, to_beat: Floats) -> Floats:
-            cost = 0 if first is None else (caution * (positions - first) ** 2).sum(axis=1)
+            cost = 0 if first is None else (caution * (positions - first[0]) ** 2).sum(axis=1)
             return scorer(positions, to_beat + cost) - cost
 
         best, history = optimise(
@@ -92,7 +92,7 @@ def search(
             particles=particles,
             iterations=iterations,
             rng=rng,
-            start=first,
+            starts=first,
             patience=patience,
         )
     return space.parameters(best), history

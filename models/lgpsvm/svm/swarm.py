@@ -26,14 +26,17 @@ def optimise(
     particles: int,
     iterations: int,
     rng: np.random.Generator,
-    start: Floats | None = None,
+    starts: Floats | None = None,
     patience: int | None = None,
 ) -> tuple[Floats, list[float]]:
-    """The best position found, and the best fitness after each step."""
+    """The best position found, and the best fitness after each step.
+
+    The first particles begin at the rows of `starts`, and the rest anywhere.
+    """
     positions = rng.random((particles, dimensions))
     velocities = rng.uniform(-SPEED_LIMIT, SPEED_LIMIT, positions.shape)
-    if start is not None:
-        positions[0] = start
+    if starts is not None:
+        positions[: len(starts)] = starts[:particles]
     own_best, own_fitness = positions.copy(), np.full(particles, -np.inf)
     leader = 0
     history: list[float] = []

@@ -9,6 +9,7 @@ import numpy as np
 from lgpsvm.errors import DataError
 from lgpsvm.io.cells import USUAL_GAPS, NumberStyle, number_style, resembles_number
 from lgpsvm.io.formats.header import find_header, is_long_form
+from lgpsvm.io.formats.plain_rows import parse_plain_rows
 from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
@@ -96,8 +97,13 @@ def _add_block(
     """
     places = [place for place, line in enumerate(block, lines.number - len(block) + 1) if line]
     block = list(filter(None, block))
-    text, mark, width = "\n".join(block) + "\n", dialect.delimiter, len(builder.header)
+    mark, width, texts = dialect.delimiter, len(builder.header), builder.text_columns
     decimal_comma = builder.style.decimal == ","
+    is_plain = block and not decimal_comma and texts == list(range(len(texts)))
+    if is_plain and (plain := parse_plain_rows(block, mark, len(texts), width)):
+        builder.add_parsed(*plain, places)
+        return True
+    text = "\n".join(block) + "\n"
     if not text.strip() or text.count('"') % 2 or (decimal_comma and mark == ","):
         return False
     if extra > 0:
@@ -111,7 +117,6 @@ def _add_block(
     swap = str.maketrans(".,", ",.") if decimal_comma else {}
 
     # One field for each column of text, and one for each run of numbers between them.
-    texts = builder.text_columns
     runs = list(pairwise(sorted({0, width, *texts, *(column + 1 for column in texts)})))
     try:
         parsed = np.loadtxt(

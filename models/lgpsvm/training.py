@@ -11,7 +11,7 @@ import numpy as np
 from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.drivers import driving_genes, overview, signed_weights
-from lgpsvm.fitting.fit import Fit
+from lgpsvm.fitting.fitted import Fit
 from lgpsvm.fitting.trial import ODD_REASONS
 from lgpsvm.genes.symbols import gene_symbols
 from lgpsvm.io.read import as_dataset

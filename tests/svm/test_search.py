@@ -66,7 +66,7 @@ def test_the_smooth_fitness_is_the_class_balanced_sigmoid_of_the_centred_margin(
     size = np.sqrt(np.mean([np.mean(each**2) for each in toward]))
     values = [expit(4 * each.min(axis=1) / size) for each in toward]
     folds = oracles.folds(scores, classes)
-    found, history = run(folds, "linear", fitness="smooth", particles=1, iterations=1, start=p)
+    found, history = run(folds, "linear", fitness="smooth", particles=1, iterations=1, starts=[p])
     assert found == p
     assert history == pytest.approx([np.mean([np.mean(v) for v in values])], abs=1e-3)
 

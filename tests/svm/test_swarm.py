@@ -37,7 +37,7 @@ def test_it_stops_at_a_perfect_score():
 
 def test_it_stops_when_it_stalls_and_keeps_a_start_that_nothing_beats():
     start = np.array([0.1, 0.2, 0.3])
-    best, history, _ = flown(lambda at: np.full(len(at), 0.5), start=start, patience=3)
+    best, history, _ = flown(lambda at: np.full(len(at), 0.5), starts=start[None], patience=3)
     assert history == [0.5] * 4
     np.testing.assert_array_equal(best, start)
 

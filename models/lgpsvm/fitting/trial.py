@@ -91,7 +91,9 @@ def _is_alone(trial: Cohort, rows: Ints, kind: Kind) -> Mask:
     squares = norms[:, None] + norms[some] - 2 * values @ values[some].T
     squares[groups[:, None] == groups[some]] = np.inf
     classes, among = trial.classes[rows], squares[some]
-    pairs = [among[np.ix_(own, own)] for own in classes[some] == np.arange(trial.n_classes)[:, None]]
+    pairs = [
+        among[np.ix_(own, own)] for own in classes[some] == np.arange(trial.n_classes)[:, None]
+    ]
     pairs = [np.sort(each[np.isfinite(each)]) for each in pairs]
     pooled = np.concatenate(pairs)
     # A class's lower third, which an odd sample cannot reach even in a class of three.

@@ -9,7 +9,7 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.fitting import trial
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.fit import Fit, Rehearsal
+from lgpsvm.fitting.fitted import Fit, Rehearsal
 from lgpsvm.fitting.recipes import Steps, steps_for
 from lgpsvm.fitting.splits import k_folds
 from lgpsvm.fitting.view import View

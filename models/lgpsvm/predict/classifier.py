@@ -129,7 +129,9 @@ class Classifier:
         classes, scores, own, novel, distance, isolation, measured = first
         new_type, shift = self.familiarity.judge(distance, isolation, own)
         if self.pipeline and self.pipeline.normaliser.kind != "ranks":
-            shift = 0 * shift  # it is of rank scores, and distance shows it well in any other values
+            shift = (
+                0 * shift
+            )  # it is of rank scores, and distance shows it well in any other values
         strangeness = np.maximum(new_type, shift - _SHIFT_ALLOWANCE)
         coverage, covered = self._coverage(ranks, own.genes, measured)
         familiar = (strangeness <= STRANGEST) & (covered >= LEAST_COVERED)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.fitting.drivers import contributions, driving_genes, signed_weights
-from lgpsvm.fitting.fit import Fit
+from lgpsvm.fitting.fitted import Fit
 from lgpsvm.fitting.splits import thinned
 from lgpsvm.predict import residuals
 from lgpsvm.predict.calibration import class_pairs

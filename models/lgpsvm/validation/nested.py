@@ -11,7 +11,7 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.dataset import Dataset
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.fit import Fit
+from lgpsvm.fitting.fitted import Fit
 from lgpsvm.fitting.splits import Split, holdout, k_folds, levelled
 from lgpsvm.fitting.trial import kinds
 from lgpsvm.fitting.tuner import Tuner

@@ -22,17 +22,17 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return arguments
 
 
-def folder() -> Path:
+def folder(part: str = "data") -> Path:
     given = [word for word in sys.argv[1:] if word not in ("-h", "--help")]
-    return parser(None).parse_known_args(given)[0].shared / "data"
+    return parser(None).parse_known_args(given)[0].shared / part
 
 
-def path(name: str) -> Path:
-    return folder() / f"{name}.csv.gz"
+def path(name: str, part: str = "data") -> Path:
+    return folder(part) / f"{name}.csv.gz"
 
 
-def index() -> list[dict[str, str]]:
-    with (folder() / "INDEX.tsv").open(encoding="utf-8") as file:
+def index(part: str = "data") -> list[dict[str, str]]:
+    with (folder(part) / "INDEX.tsv").open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
@@ -40,13 +40,13 @@ def panel() -> list[str]:
     return [row["name"] for row in index() if row["panel"] == "yes"]
 
 
-def read(name: str) -> lgpsvm.Dataset:
-    return lgpsvm.read_dataset(path(name))
+def read(name: str, part: str = "data") -> lgpsvm.Dataset:
+    return lgpsvm.read_dataset(path(name, part))
 
 
-def load(name: str) -> tuple[np.ndarray, np.ndarray]:
+def load(name: str, part: str = "data") -> tuple[np.ndarray, np.ndarray]:
     """The values, and the classes numbered from 0."""
-    dataset = read(name)
+    dataset = read(name, part)
     return dataset.values, np.unique(dataset.labels, return_inverse=True)[1]
 
 

@@ -1,7 +1,8 @@
-"""Balanced accuracy and calibration on the panel: the default recipe beside six peers.
+"""Balanced accuracy and calibration within one cohort: the default recipe beside six peers.
 
-Every method gets the same folds, RepeatedStratifiedKFold(5, 3, random_state=1), and its
-predictions are pooled within each repeat. The peers take some 15 minutes; `--cache` keeps theirs.
+Every method gets the same folds, and its predictions are pooled within each repeat. The panel,
+which the default was designed on, has RepeatedStratifiedKFold(5, 3, random_state=1). The unseen
+cohorts have the first of those repeats. The peers take some 15 minutes; `--cache` keeps theirs.
 """
 
 import warnings
@@ -17,15 +18,19 @@ import lgpsvm
 from benchmarks import cohorts
 from benchmarks.peers import L2, peers
 
-REPEATS = 3
-OURS = {"lgpsvm": "lgp", "lgpsvm, linear kernel": "linear"}
+REPEATS = {"data": 3, "unseen": 1}
+OURS = {
+    "lgpsvm": {},
+    "Linear kernel": {"kernel": "linear"},
+    "No swarm": {"particles": 1, "iterations": 1},
+}
 
 
-def out_of_fold(estimator, values, classes):
+def out_of_fold(estimator, values, classes, repeats):
     """Probabilities as (repeat, sample, class); one-hot for a method that has none."""
     n_classes = classes.max() + 1
-    answers = np.zeros((REPEATS, len(classes), n_classes))
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=REPEATS, random_state=1)
+    answers = np.zeros((repeats, len(classes), n_classes))
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=1)
     with warnings.catch_warnings(action="ignore"):  # classes of three samples make sklearn warn
         for number, (train, test) in enumerate(folds.split(values, classes)):
             fitted = clone(estimator).fit(values[train], classes[train])
@@ -59,19 +64,26 @@ def calibration(runs, bins=10):
 def main():
     arguments = cohorts.parser(__doc__)
     arguments.add_argument("--cache", type=Path, help="folder that keeps the peers' predictions")
-    remembered = joblib.Memory(arguments.parse_args().cache, verbose=0).cache(out_of_fold)
-    scales = {row["name"]: row["value_scale"] for row in cohorts.index()}
-    runs = {}
-    for name in cohorts.panel():
-        values, classes = cohorts.load(name)
+    arguments.add_argument("--part", choices=REPEATS, action="append")
+    given = arguments.parse_args()
+    remembered = joblib.Memory(given.cache, verbose=0).cache(out_of_fold)
+    for part in given.part or REPEATS:
+        compare(part, remembered)
+
+
+def compare(part, remembered):
+    scales = {row["name"]: row["value_scale"] for row in cohorts.index(part)}
+    runs, repeats = {}, REPEATS[part]
+    for name in cohorts.panel() if part == "data" else scales:
+        values, classes = cohorts.load(name, part)
         answers = {
             method: out_of_fold(
-                lgpsvm.LGPClassifier(kernel=kernel, random_state=0), values, classes
+                lgpsvm.LGPClassifier(random_state=0, **own), values, classes, repeats
             )
-            for method, kernel in OURS.items()
+            for method, own in OURS.items()
         }
         for method, peer in peers(scales[name], values.shape[1]).items():
-            answers[method] = remembered(peer, values, classes)
+            answers[method] = remembered(peer, values, classes, repeats)
         if not runs:
             print("| Cohort |", " | ".join(answers), "|\n|---" + "|--:" * len(answers) + "|")
         for method, each in answers.items():

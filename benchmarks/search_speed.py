@@ -1,6 +1,7 @@
 """The paper's LGP search, 80 particles x 50 steps x 5 folds, beside scikit-learn's SVC.
 
-The peer flies the same swarm from the same seed, and also stops at a perfect score. It is handed
+The peer moves the same swarm from the same seed. Like us, it stops at a perfect score, tries the
+hardest fold first, and drops a particle as soon as it cannot beat its own best. It is handed
 each fold's PCA scores as dot products, builds only the kernel with NumPy, and calls
 SVC(kernel="precomputed") with scikit-learn's input checks turned off. Both times are wall-clock
 and include making the folds.
@@ -18,11 +19,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks import cohorts
 from benchmarks.paper_tables import COHORTS, split
 from lgpsvm.fitting.cohort import Cohort
-from lgpsvm.fitting.pipeline import Steps
+from lgpsvm.fitting.recipes import Paper
 from lgpsvm.fitting.splits import k_folds
 from lgpsvm.svm.search import search
 from lgpsvm.svm.space import Space
-from lgpsvm.svm.swarm import fly
+from lgpsvm.svm.swarm import optimise
 from lgpsvm.threads import in_parallel
 
 SPACE = Space("lgp")
@@ -61,18 +62,25 @@ def peer_accuracy(fold, c, beta1, beta2, beta3, gamma, *shape):
 def peer(folds, rng):
     cached = []
     for fold in folds:
-        dots, norms, starts, _ = fold.problem
+        (dots,), (norms,), starts, _ = fold.problem
         classes = np.repeat(np.arange(fold.n_classes), np.diff(starts))
         used = len(classes) + len(fold.test_classes)
         cached.append((dots.T[:used].copy(), norms[:used], classes, fold.test_classes))
 
-    def score(positions, _):
-        table = SPACE.table(positions).tolist()
-        accuracies = [[peer_accuracy(fold, *row) for fold in cached] for row in table]
-        return np.mean(accuracies, axis=1).round(12)
+    order = []
+
+    def score(positions, to_beat):
+        losses = np.zeros((len(positions), len(cached)))
+        for row, loss, best in zip(SPACE.table(positions).tolist(), losses, to_beat, strict=True):
+            for index in order or range(len(cached)):
+                loss[index] = (1 - peer_accuracy(cached[index], *row[:-1])) / len(cached)
+                if round(1 - loss.sum(), 12) <= best:
+                    break
+        order[:] = order or np.argsort(-np.quantile(losses, 0.25, axis=0), kind="stable").tolist()
+        return (1 - losses.sum(axis=1)).round(12)
 
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        _, history = fly(
+        _, history = optimise(
             score, SPACE.dimensions, particles=SPACE.particles, iterations=ITERATIONS, rng=rng
         )
     return history
@@ -82,8 +90,12 @@ def timed(method, threads, values, classes, seed):
     """Seconds taken, per-fold PCA included, and the best fitness."""
     started = time.perf_counter()
     rng, rows = np.random.default_rng(seed), np.arange(len(values))
-    steps = Steps(Cohort(values, classes, classes.max() + 1, rows, rows), "paper", "none")
-    history = method(in_parallel(steps.fold, k_folds(rows, classes, rows, rng), threads), rng)
+    cohort, steps = Cohort(values, classes, classes.max() + 1, rows, rows, 0 * rows), Paper("lgp")
+
+    def fold(split):
+        return steps.search_fold(steps.view(cohort, "none", *split))
+
+    history = method(in_parallel(fold, k_folds(rows, classes, rows, rng), threads), rng)
     return time.perf_counter() - started, history[-1]
 
 

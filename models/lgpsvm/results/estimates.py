@@ -152,7 +152,8 @@ class TrainingResult(Record):
     )
     baselines: dict[str, Baseline] = Field(
         default={},
-        description="majority_class, linear_svm, shrunken_centroids and logistic_regression.",
+        description="majority_class, linear_svm, shrunken_centroids and logistic_regression. "
+        "A shareable model also has full_model.",
     )
     batches: Batches | None = Field(default=None, description="Given with two batches or more.")
     permutation_test: PermutationTest | None = Field(

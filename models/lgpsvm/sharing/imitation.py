@@ -21,7 +21,7 @@ from lgpsvm.predict.familiarity import Familiarity
 from lgpsvm.predict.novelty import Novelty
 from lgpsvm.predict.pipeline import Pipeline, toward_unit
 from lgpsvm.preprocess.normalise import Kind, Normaliser, normalise
-from lgpsvm.preprocess.pca import Projection, leading, scaled
+from lgpsvm.preprocess.pca import Projection, scaled
 from lgpsvm.preprocess.weights import GeneStats, inverse
 from lgpsvm.sharing.form import SharedForm, totals
 from lgpsvm.sharing.rounding import rounded, rounded_checks, rounded_sizes
@@ -31,7 +31,7 @@ from lgpsvm.svm.space import Parameters
 # Fewer genes or a larger ridge say less of the training samples, and agree less with the full
 # model. With these, 98 in 100 calls agree on public cohorts.
 MOST_GENES, _RIDGE = 1000, 1.0
-_MOST_ROWS, _ROWS_OF_A_CLASS = 500, 10
+_MOST_ROWS, _ROWS_OF_A_CLASS = 500, 5
 _SURELY = 3.0  # standard errors: a class's smaller differences are mostly its own samples' noise
 
 
@@ -57,7 +57,8 @@ class Imitation(NamedTuple):
         own, stats = _described(values, kind, classes, n_classes)
         decisions = fit.pipeline.decide(fit.components.scores[some], fit.components.norms[some])
         normaliser = Normaliser(kind, stats.mean, fills_gaps)
-        projection = _projection(own, stats, fit.pipeline.projection.scale[genes], decisions)
+        scale = fit.pipeline.projection.scale[genes]
+        projection = _projection(own, stats, scale, decisions, classes)
         scores, norms, _ = projection.apply(own)
         inputs = toward_unit(scores, norms) if fit.pipeline.calibration else scores
         svm = _machine(inputs, decisions)
@@ -118,17 +119,18 @@ def _described(
     )
 
 
-def _projection(values: Floats, stats: GeneStats, scale: Floats, decisions: Floats) -> Projection:
-    """The directions of a ridge regression for the main patterns in `decisions`."""
+def _projection(
+    values: Floats, stats: GeneStats, scale: Floats, decisions: Floats, classes: Ints
+) -> Projection:
+    """The directions of a ridge regression for how `decisions` differ between the classes."""
     scale = rounded_sizes(scale * np.sqrt(inverse(scale**2 @ stats.variance)))
-    rows = scaled(values.copy(), stats.mean, scale, np.float64)
-    norms = np.einsum("ig,ig->i", rows, rows)
-    rows = toward_unit(rows, norms)
+    rows = scaled(values.copy(), stats.mean, scale, values.dtype)
+    rows = toward_unit(rows, np.einsum("ig,ig->i", rows, rows))
     rows -= rows.mean(axis=0)
-    centred, n_classes = decisions - decisions.mean(axis=0), len(stats.means)
-    patterns = leading(centred @ centred.T, 1.0, n_classes - 1)[1]
+    centred, members = decisions - decisions.mean(axis=0), np.eye(len(stats.means))[classes]
+    patterns = centred @ (members[:, 1:].T @ centred).T
     mixing = np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), patterns)
-    axes = np.linalg.qr(rows.T @ mixing)[0].T
+    axes = np.linalg.qr(rows.T @ mixing.astype(rows.dtype))[0].T
     loadings = rounded(axes, axes.std(axis=1, keepdims=True))
     shares = scale**2 * stats.variance
     return Projection(

@@ -29,10 +29,12 @@ from lgpsvm.svm.machine import Svm
 from lgpsvm.svm.space import Parameters
 
 # Fewer genes or a larger ridge say less of the training samples, and agree less with the full
-# model. With these, 98 in 100 calls agree on public cohorts.
+# model. With these, over 97 in 100 calls agree on public cohorts.
 MOST_GENES, _RIDGE = 1000, 1.0
 _MOST_ROWS, _ROWS_OF_A_CLASS = 500, 5
-_SURELY = 3.0  # standard errors: a class's smaller differences are mostly its own samples' noise
+# The mean of a few samples is close to each of them. So a class keeps a gene's difference only if
+# that exceeds this many standard errors, divided by the class's size: 5 for three samples.
+_ERRORS = 15.0
 
 
 class Imitation(NamedTuple):
@@ -106,10 +108,10 @@ def _described(
     """
     own = normalise(values, kind)
     exact = GeneStats.of(own, np.arange(len(own)), classes, n_classes)
-    total = np.maximum(exact.counts.sum(axis=0), 1)
-    errors = exact.within * (1 / np.maximum(exact.counts, 1) - 1 / total)
+    sizes = np.maximum(exact.counts, 1)
+    errors = exact.within * (1 / sizes - 1 / sizes.sum(axis=0))
     effects = exact.means - exact.mean
-    effects *= np.maximum(1 - _SURELY**2 * errors * inverse(effects**2), 0)
+    effects *= np.maximum(1 - (_ERRORS / sizes) ** 2 * errors * inverse(effects**2), 0)
     within = rounded_sizes(exact.within)
     mean = rounded(exact.mean, np.sqrt(within))
     means = mean + rounded(effects, np.sqrt(within))

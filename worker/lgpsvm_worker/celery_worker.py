@@ -15,6 +15,7 @@ from lgpsvm_worker.logs import without_data
 from lgpsvm_worker.runner import Runner
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
+from lgpsvm_worker.summaries import Status
 from lgpsvm_worker.sweep import Sweeper
 
 log = logging.getLogger(__name__)
@@ -50,8 +51,9 @@ def work(settings: Settings) -> None:
 
         def run_job(job_id: str) -> None:
             try:
-                store.jobs.status(job_id)
-                runner.run_job(job_id)
+                # A job that loses its process is queued again, and keeps its turn.
+                while store.jobs.status(job_id) is Status.QUEUED and runner.run_job(job_id):
+                    pass
             except NotFoundError:
                 log.warning("job %s: deleted, or in a database other than this worker's", job_id)
             except Exception as error:

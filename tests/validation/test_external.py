@@ -81,6 +81,12 @@ def test_training_samples_are_recognised_after_rounding_and_no_others_are(genes)
     assert not signatures.recognise(others).any()
 
 
+def test_sharing_a_floor_in_most_genes_does_not_make_a_copy():
+    own, others = np.random.default_rng(0).lognormal(5, 1, (2, 200, 8))
+    own[:, 2:], others[:, 2:] = 20, 20
+    assert not Signatures.of(own).recognise(others).any()
+
+
 def test_they_are_recognised_when_unlogged_or_short_of_genes():
     own = np.log2(simulated.cohort().values)
     changed = (2**own * 3).round()

@@ -78,15 +78,19 @@ def fingerprints(values: Floats) -> list[str]:
 
 
 def _has_copy(new: Floats, own: Floats) -> Mask:
+    # Many samples share a gene's floor or ceiling, so agreeing there is no evidence.
+    ends = np.fmin.reduce(own, axis=0), np.fmax.reduce(own, axis=0)
+    telling = np.count_nonzero((new != ends[0]) & (new != ends[1]), axis=1)
+    nearer = np.minimum(_NEARER, _BY_CHANCE ** (1 / np.maximum(telling, 1)))
     new, own = _profiles(new), _profiles(own)
-    nearer = min(_NEARER, _BY_CHANCE ** (1 / own.shape[1]))
     neighbour, norms = min(_NEIGHBOUR, len(own)) - 1, (own**2).sum(axis=1)
-    found = []
+    nearest, fifth = [], []
     for part in np.array_split(new, len(new) * len(own) // _CELLS_AT_ONCE + 1):
         squares = np.maximum((part**2).sum(axis=1)[:, None] + norms - 2 * part @ own.T, 0)
-        fifth = np.partition(squares, neighbour, axis=1)[:, neighbour]
-        found.append(squares.min(axis=1) < nearer**2 * fifth - 1e-12)
-    return np.concatenate(found)
+        nearest.append(squares.min(axis=1))
+        fifth.append(np.partition(squares, neighbour, axis=1)[:, neighbour].copy())
+    found: Mask = np.concatenate(nearest) < nearer**2 * np.concatenate(fifth) - 1e-12
+    return found
 
 
 def _profiles(values: Floats) -> Floats:

@@ -64,7 +64,8 @@ class Model(ModelCard):
         pipeline, n_classes = self.classifier.pipeline, len(self.classes)
         per_gene, per_sample = 500 + 40 * n_classes, 1300 + 100 * n_classes
         arrays = [pipeline.projection.loadings, pipeline.svm.support] if pipeline else []
-        rest = per_gene * len(self.genes) + per_sample * self.dataset.samples
+        genes = len(self.genes) + (len(self.shared_form.genes) if self.shared_form else 0)
+        rest = per_gene * genes + per_sample * self.dataset.samples
         return sum(array.nbytes for array in arrays) + rest
 
     def predict(

@@ -121,13 +121,13 @@ def test_its_estimate_is_its_own():
     assert simulated.train(dataset, validation="none").shareable().result.claim == "untested"
 
 
-@pytest.mark.parametrize("damage", ["shuffled", "no markers", "another tissue"])
+@pytest.mark.parametrize("damage", ["shuffled", "few genes", "another tissue"])
 def test_it_withholds_what_it_cannot_judge(full, damage):
     values, rng = NEW.values.copy(), np.random.default_rng(0)
     if damage == "shuffled":
         values = rng.permuted(values, axis=1)
-    elif damage == "no markers":
-        values[:, :900] = np.nan
+    elif damage == "few genes":
+        values[:, :-20] = np.nan
     else:
         values[:, rng.choice(GENES, 100)] *= 300
     assert set(labels(full.shareable(), NEW.changed(values=values))) == {None}

@@ -16,7 +16,7 @@ WORKDIR /home/lgpsvm
 ENV LGPSVM_DATA_DIR=/data \
     NUMBA_CACHE_DIR=/home/lgpsvm/.cache/numba
 # Compiles the solver now. Another kind of CPU compiles it once more.
-RUN python -c "from lgpsvm.training import warm_up; warm_up()"
+RUN python -c "from lgpsvm.warm_up import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

@@ -16,7 +16,7 @@ _REPORT_INTERVAL = 0.1
 
 
 def warm_up() -> None:
-    import_module("lgpsvm.training").warm_up()
+    import_module("lgpsvm.warm_up").warm_up()
 
 
 def train_upload(

@@ -7,6 +7,7 @@ from tests import simulated
 import lgpsvm
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.recipes import Auto
+from lgpsvm.fitting.splits import k_folds
 from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import TrainOptions
 from lgpsvm.preprocess.harmonise import BatchEffects
@@ -53,7 +54,8 @@ def test_a_fit_for_its_test_rows_calls_them_as_a_whole_model_does(recipe, genes)
 @pytest.mark.parametrize("rarest, folds", [(1500, 1), (30, 4)])
 def test_a_large_cohort_tunes_on_fewer_folds_unless_a_class_is_rare(rarest, folds):
     classes = (np.arange(3000) < rarest).astype(int)
-    assert len(Auto("lgp", 1, 0.4).enough([None] * 5, classes)) == folds
+    splits = k_folds(np.arange(3000), classes, np.arange(3000), np.random.default_rng(0))
+    assert len(Auto("lgp", 1, 0.4).enough(splits, classes)) == folds
 
 
 def test_the_swarm_takes_weight_from_the_markers_where_the_signal_is_in_every_gene():

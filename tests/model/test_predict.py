@@ -114,6 +114,13 @@ def test_another_platform_keeps_its_classes_with_softer_probabilities():
     assert max(max(each.probabilities.values()) for each in there) < 0.95
 
 
+def test_genes_that_say_nothing_get_no_call():
+    model = simulated.train(simulated.cohort(genes=1200), validation="none")
+    fresh = simulated.cohort(genes=1200, seed=1)
+    fresh.values[:, :900] = np.nan
+    assert {each.label for each in model.predict(fresh)} == {None}
+
+
 def test_a_few_absent_genes_withhold_nothing_more(model):
     absent = np.random.default_rng(0).choice(200, 10, replace=False)
     assert_called(model.predict(without(absent)), FRESH.labels)

@@ -153,3 +153,11 @@ def test_with_every_coefficient_at_its_bound_the_bias_is_central():
         svm = Svm.fit(scores, classes, 2, Parameters("linear", C=1e-5), weights)
         decisions = svm.decide(scores)[:, 0]
         assert abs(decisions[classes == 0].max() + decisions[classes == 1].min()) < 1e-9
+
+
+def test_a_large_cohort_is_solved_pair_by_pair_to_the_same_machine(monkeypatch):
+    (scores, classes), weights = oracles.blobs(101, 10, 4), np.array([1, 2, 0.5, 1])
+    whole = Svm.fit(scores, classes, 4, Parameters(), weights)
+    monkeypatch.setattr("lgpsvm.svm.machine._MOST_AT_ONCE", 100)
+    in_pairs = Svm.fit(scores, classes, 4, Parameters(), weights)
+    np.testing.assert_allclose(in_pairs.decide(scores), whole.decide(scores), atol=5e-3)

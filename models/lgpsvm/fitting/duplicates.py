@@ -86,11 +86,17 @@ def _nearest(profiles: Floats, classes: Ints) -> tuple[Ints, Floats, float]:
     neighbours, distances, within_class = np.empty((n, count), np.int64), np.empty((n, count)), []
     for start in range(0, n, _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        block = np.maximum(norms[rows, None] + norms - 2 * profiles[rows] @ profiles.T, 0)
+        block = -2 * profiles[rows] @ profiles.T
+        block += norms
+        block += norms[rows, None]
+        np.maximum(block, 0, out=block)
         np.fill_diagonal(block[:, start:], np.inf)
-        neighbours[rows] = np.argsort(block, axis=1)[:, :count]
+        near = np.argpartition(block, count - 1, axis=1)[:, :count]
+        order = np.argsort(np.take_along_axis(block, near, axis=1), axis=1)
+        neighbours[rows] = np.take_along_axis(near, order, axis=1)
         distances[rows] = np.take_along_axis(block, neighbours[rows], axis=1)
-        classmates = block[(classes[rows, None] == classes) & np.isfinite(block)]
-        within_class.append(classmates[:: n // _ROWS_AT_ONCE + 1])
+        some = slice(None, None, n // _ROWS_AT_ONCE + 1)
+        are_classmates = classes[rows][some, None] == classes
+        within_class.append(block[some][are_classmates & np.isfinite(block[some])])
     usual = np.concatenate(within_class)
     return neighbours, distances, float(np.median(usual)) if len(usual) else 0.0

@@ -67,7 +67,7 @@ def steps_for(options: TrainOptions) -> Steps:
 
 _MOST_COMPONENTS = 200  # beyond one for each class; later ones cost time and hold only noise
 _ENOUGH_HELD_OUT, _ENOUGH_OF_A_CLASS = 300, 20
-_SEARCH_ROWS = 400
+_SEARCH_ROWS, _INNER_ROWS = 400, 3000
 # What a move across a parameter's whole range has to gain, in samples called right. Without a
 # price, a search on few samples follows their noise.
 _PRICE, _PRICE_OF_MARKERS = 0.5, 10.0
@@ -117,10 +117,14 @@ class Auto:
         return View.of(cohort, kind, train, test)
 
     def enough(self, splits: list[Split], classes: Ints) -> list[Split]:
-        """A large cohort tunes as well on fewer folds."""
-        rarest = np.unique(classes, return_counts=True)[1].min()
-        share = max(_ENOUGH_HELD_OUT / len(classes), _ENOUGH_OF_A_CLASS / rarest)
-        return splits[: math.ceil(share * len(splits))]
+        """A large cohort tunes as well on fewer folds, and a very large one on smaller folds."""
+        if not splits:
+            return splits
+        own = classes[np.concatenate(splits[0])]
+        rarest = np.unique(own, return_counts=True)[1].min()
+        share = max(_ENOUGH_HELD_OUT / len(own), _ENOUGH_OF_A_CLASS / rarest)
+        kept = splits[: math.ceil(share * len(splits))]
+        return [(thinned(train, classes, _INNER_ROWS), test) for train, test in kept]
 
     def search_fold(self, view: View) -> Fold:
         """PCA keeps every component of so few samples, and so leaves dot products as they are."""

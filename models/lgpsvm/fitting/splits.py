@@ -20,18 +20,13 @@ def k_folds(rows: Ints, classes: Ints, groups: Ints, rng: np.random.Generator) -
     A group that holds all there is of a class is never tested, so every fold trains on every class.
     """
     group, members = _members(classes[rows], groups[rows])
-    sizes, totals = np.count_nonzero(members, axis=0), members.sum(axis=0)
+    sizes = np.count_nonzero(members, axis=0)
     count = min(FOLDS, int(sizes.max()))
-    filled = np.zeros((count, members.shape[1]), np.int64)
+    order = [each for each, rarest in _in_turn(members, rng) if sizes[rarest] > 1]
     fold_of = np.full(len(members), -1)
-    for each, rarest in _in_turn(members, rng):
-        if sizes[rarest] > 1:
-            # The fold with least of this group's classes; of equals, the smallest.
-            empties_a_class = (filled + members[each] == totals) & (members[each] > 0)
-            crowding = filled @ (members[each] / np.maximum(sizes, 1) ** 2)
-            keys = (filled.sum(axis=1), crowding, empties_a_class.any(axis=1))
-            fold_of[each] = np.lexsort(keys)[0]
-            filled[fold_of[each]] += members[each]
+    # Single samples, which come class by class, need only be dealt round.
+    is_single = len(members) == len(rows)
+    fold_of[order] = np.arange(len(order)) % count if is_single else _packed(members, order, count)
     fold = fold_of[group]
     return [(rows[fold != k], rows[fold == k]) for k in range(count) if (fold == k).any()]
 
@@ -85,6 +80,18 @@ def thinned(rows: Ints, classes: Ints, most: int) -> Ints:
     rows = rows[np.argsort(classes[rows], kind="stable")]
     places = np.arange(len(rows)) - np.searchsorted(classes[rows], classes[rows])
     return np.sort(rows[np.argsort(places, kind="stable")[:most]])
+
+
+def _packed(members: Ints, order: list[int], count: int) -> Ints:
+    """Puts each group into the fold with least of its classes; of equals, the smallest."""
+    sizes, totals = np.count_nonzero(members, axis=0), members.sum(axis=0)
+    filled, folds = np.zeros((count, members.shape[1]), np.int64), np.zeros(len(order), np.int64)
+    for place, own in enumerate(members[order]):
+        empties_a_class = (filled + own == totals) & (own > 0)
+        crowding = filled @ (own / np.maximum(sizes, 1) ** 2)
+        folds[place] = np.lexsort((filled.sum(axis=1), crowding, empties_a_class.any(axis=1)))[0]
+        filled[folds[place]] += own
+    return folds
 
 
 def _members(classes: Ints, groups: Ints) -> tuple[Ints, Ints]:

@@ -53,7 +53,7 @@ class Tuner:
 
         splits = k_folds(rows, cohort.classes, cohort.groups, self.rng)
         # One sample a class leaves nothing to hold out.
-        splits = steps.enough(splits, cohort.classes[rows]) or [(rows, rows)]
+        splits = steps.enough(splits, cohort.classes) or [(rows, rows)]
 
         def prepare(number: int) -> View:
             self.progress(_PREPARED * number / len(splits))

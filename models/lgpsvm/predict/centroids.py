@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.predict.calibration import class_pairs, couple, pair_of
 from lgpsvm.preprocess.normalise import Normaliser
 from lgpsvm.preprocess.pca import leading
@@ -20,6 +20,7 @@ from lgpsvm.preprocess.pca import leading
 _GENE_OFFSET, _LEVEL, _PROFILE = 1.0, 9.0, 1.0
 _FACTORS, _TRUST_IN_FACTORS = 10, 0.2
 _FEW_GENES = 5
+_CHANCE = 3.0  # weighting the genes that differ most multiplies chance differences by nearly this
 _HALF_WEIGHT = 10.0  # the squared t statistic at which a gene counts half
 # The share of calls at another lab that owe nothing to the sample, and the variance of that lab's
 # bias when the two class means lie at -1 and 1. Both were fitted to pairs of public studies.
@@ -32,6 +33,8 @@ class Positions(NamedTuple):
     margins: Floats
     """Samples x pairs."""
     log_odds: Floats
+    is_real: Mask
+    """Whether the genes sent tell that pair apart at all."""
     ranks: Floats
     """The rank scores, with the level and spread that the genes sent had in training."""
 
@@ -50,6 +53,8 @@ class Discriminant(NamedTuple):
     noise: Floats
     sensitivity: Floats
     """For each pair: a margin's variance in training, and for each unit of the genes' own."""
+    is_real: Mask
+    """For each pair: whether their means lie further apart than chance would put them."""
     variance: float
     """A training sample's, about `middle`."""
 
@@ -79,6 +84,7 @@ class Centroids:
     def place(self, ranks: Floats) -> Positions:
         """Each sample is placed by the genes that it has, whatever is sent with it."""
         margins, log_odds = np.zeros((2, len(ranks), len(self.noise)))
+        is_real = np.zeros(margins.shape, bool)
         rescaled = np.full(ranks.shape, np.nan, np.float32)
         alike = defaultdict(list)
         for row, present in enumerate(ranks == ranks):
@@ -95,9 +101,10 @@ class Centroids:
             sent -= own.middle
             sums = np.einsum("ig,cg->ic", sent, own.weights)
             margins[rows] = (sums[:, first] - sums[:, second] - own.midpoints) / own.reach
+            is_real[rows] = own.is_real
             moved = np.maximum(sent.var(axis=1) - own.variance, 0)[:, None]
             log_odds[rows] = 2 * margins[rows] / (self.bias + own.noise + moved * own.sensitivity)
-        return Positions(margins, log_odds, rescaled)
+        return Positions(margins, log_odds, is_real, rescaled)
 
     def log_odds_weights(self, ranks: Floats, top: int, rival: int) -> Floats:
         """What a unit of each gene adds to one sample's log odds of a class over another."""
@@ -147,6 +154,8 @@ class Centroids:
         variance = float(self.within[genes].mean() + (effects**2).mean())
         # Ranks among a handful of genes say little of their values.
         coarseness = (middle.var() + variance) * (_FEW_GENES / len(genes)) ** 2
+        # Among genes that say nothing, the means of small classes still differ by chance.
+        errors = own @ self.within[genes] / np.maximum(self.counts, 1)
         return Discriminant(
             genes=genes,
             middle=middle,
@@ -154,6 +163,7 @@ class Centroids:
             midpoints=(products[first, first] - products[second, second]) / 2,
             reach=reach,
             noise=np.maximum(noise + coarseness * sensitivity, self.noise),
+            is_real=reach > _CHANCE * (errors[first] + errors[second]) / 2,
             sensitivity=sensitivity,
             variance=variance,
         )

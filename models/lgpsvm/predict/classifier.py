@@ -150,7 +150,7 @@ class Classifier:
                 classes[far] = scores[far].argmax(axis=1)
             called = np.arange(len(far)), classes[far]
             margin[far] = in_favour(positions.margins)[called].min(axis=1)
-            log_odds[far] = in_favour(positions.log_odds)[called].min(axis=1)
+            log_odds[far] = in_favour(positions.log_odds * positions.is_real)[called].min(axis=1)
             there = self._residuals(positions.ranks, classes[far])
             uneven = there.unevenness - (self.familiarity.unevenness or 0)
             needed[far] = np.maximum(_MARGIN + _MARGIN_FOR_UNEVENNESS * uneven, _LEAST_MARGIN)

@@ -54,7 +54,7 @@ class Familiarity:
         lowest = min(direction.min(), direction.mean() - 2.5 * direction.std() - 0.02)
         shows = lowest > 0 and direction.mean() > 2 / np.sqrt(residuals.genes.max())
         # Counts and intensities may come at any depth, and nobody reverses those.
-        if not shows and values is not None and np.nanmax(values) <= LARGEST_LOG:
+        if not shows and values is not None and np.nanmax(values[:30]) <= LARGEST_LOG:
             own, sd = mean_values(values), float(np.nan_to_num(np.nanstd(values[:30])))
             margin = float(np.ptp(own)) / 4 + sd / 2
             levels = np.array([own.min() - margin, own.max() + margin])

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -11,8 +12,9 @@ from lgpsvm.arrays import Floats, Ints
 from lgpsvm.svm import compiled, pairs
 from lgpsvm.svm.layout import Problem
 from lgpsvm.svm.space import Parameters
-from lgpsvm.svm.workspace import class_order, pose, workspace
+from lgpsvm.svm.workspace import class_order, pose, room_for, workspace
 
+_MOST_AT_ONCE = 2500  # samples. With more, each pair of classes gets its own kernel matrix.
 _BATCH = 64  # samples decided together, few enough to stay in the CPU's cache
 
 
@@ -52,11 +54,16 @@ class Svm:
     ) -> Self:
         if len(scores) != len(classes):
             raise ValueError("each sample needs one of the classes")
-        problem = pose(scores, classes, n_classes, class_weights)
-        coefficients, biases, _ = solve(problem, parameters)
+        counts = np.bincount(classes, minlength=n_classes)
+        if len(scores) > _MOST_AT_ONCE and n_classes > 2 and counts.all():
+            coefficients, biases = _pair_by_pair(scores, classes, parameters, class_weights)
+        else:
+            coefficients, biases, _ = solve(
+                pose(scores, classes, n_classes, class_weights), parameters
+            )
         kept = np.flatnonzero(coefficients.any(axis=0))
         support = np.ascontiguousarray(scores[class_order(classes)[kept]], dtype=np.float64)
-        starts = np.searchsorted(kept, problem.starts)
+        starts = np.searchsorted(kept, np.append(0, counts.cumsum()))
         return cls(parameters, support, starts, coefficients.take(kept, axis=1), biases)
 
     def pull(self, first: int, second: int) -> Floats:
@@ -96,6 +103,26 @@ def solve(problem: Problem, parameters: Parameters) -> tuple[Floats, Floats, Flo
     work = workspace([problem], reuse=True)
     biases, decisions = compiled.fit(problem, kind, table, work, coefficients)
     return coefficients[0], biases[0], decisions[0]
+
+
+def _pair_by_pair(
+    scores: Floats, classes: Ints, parameters: Parameters, weights: Floats | None
+) -> tuple[Floats, Floats]:
+    """The same coefficients and biases, in memory for the two largest classes rather than all."""
+    order, counts = class_order(classes), np.bincount(classes)
+    members = np.split(np.arange(len(order)), counts.cumsum()[:-1])
+    coefficients, biases = np.zeros((len(counts) - 1, len(order))), []
+    room = room_for(np.sort(counts)[-2:].sum())
+    for first, second in combinations(range(len(counts)), 2):
+        places, sides = (
+            np.append(members[first], members[second]),
+            np.repeat([0, 1], counts[[first, second]]),
+        )
+        own = None if weights is None else weights[[first, second]]
+        found, bias, _ = solve(pose(scores[order[places]], sides, 2, own, room), parameters)
+        coefficients[np.where(sides, first, second - 1), places] = found[0]
+        biases.append(bias[0])
+    return coefficients, np.array(biases)
 
 
 def held_out_decisions(problem: Problem, parameters: Parameters, count: int) -> Floats:

@@ -12,15 +12,28 @@ from lgpsvm.svm.layout import Gram, Newton, Pair, Problem, Workspace
 _NEWTON_BLOCK = 512  # the most coefficients that a Newton step moves
 
 
-def pose(scores: Floats, classes: Ints, n_classes: int, weights: Floats | None = None) -> Problem:
-    """`scores` has a row for each of `classes`, and then the test samples."""
+def pose(
+    scores: Floats,
+    classes: Ints,
+    n_classes: int,
+    weights: Floats | None = None,
+    room: Floats | None = None,
+) -> Problem:
+    """`scores` has a row for each of `classes`, and then the test samples.
+
+    `room` is from `room_for`, and saves asking for fresh memory.
+    """
     order, width = _columns(classes, len(scores))
     columns = np.zeros((width, scores.shape[1]))
     columns[: len(order)] = scores[order]
     norms = np.einsum("ij,ij->i", columns, columns)
     if not np.isfinite(norms).all():
         raise ValueError("scores must be finite")
-    dots = np.matmul(columns[: len(classes)], columns.T, out=_aligned(len(classes), width))
+    if room is None:
+        dots = np.matmul(columns[: len(classes)], columns.T, out=_aligned(len(classes), width))
+    else:
+        square = room[: width**2].reshape(width, width)
+        dots = np.matmul(columns, columns.T, out=square)[: len(classes)]
     return Problem(dots[None], norms[None], *_class_table(classes, n_classes, weights))
 
 
@@ -51,6 +64,10 @@ def workspace(problems: Sequence[Problem], reuse: bool = False) -> Workspace:
         Pair(members, rows, np.empty(width, bool), *vectors),
         Newton(free, _aligned(block, block), _aligned(block), change),
     )
+
+
+def room_for(samples: int) -> Floats:
+    return _aligned(padded(samples) ** 2)
 
 
 def class_order(classes: Ints) -> Ints:

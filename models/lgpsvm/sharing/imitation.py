@@ -30,7 +30,7 @@ from lgpsvm.svm.space import Parameters
 
 # Fewer genes or a larger ridge say less of the training samples, and agree less with the full
 # model. With these, over 97 in 100 calls agree on public cohorts.
-MOST_GENES, _RIDGE = 1000, 1.0
+MOST_GENES, _RIDGE = 1000, 0.5
 _MOST_ROWS, _ROWS_OF_A_CLASS = 800, 5  # more would slow training, and add little agreement
 # The mean of a few samples is close to each of them. So a class keeps a gene's difference only if
 # that exceeds this many standard errors, divided by the class's size: 5 for three samples.

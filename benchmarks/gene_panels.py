@@ -1,7 +1,7 @@
 """Models of 20 and 50 genes beside four ways of choosing genes by hand, and beside the full model.
 
 Every method chooses its genes within each fold of RepeatedStratifiedKFold(5, 3, random_state=1),
-and is sent those genes alone. The peers take some 5 minutes; `--cache` keeps their predictions.
+and is sent those genes alone. The peers take some 10 minutes; `--cache` keeps their predictions.
 `--part time` needs a quiet machine.
 """
 

@@ -17,7 +17,7 @@ from lgpsvm.arrays import Floats, Ints
 
 _LARGEST_FILE = 1 << 27
 _MOST_OTHER_LINES = 1000
-_STEP = 1 << 19
+_STEP = 1 << 18
 _WIDEST_CELL = 256
 _TAB, _NEWLINE, _SPACE, _ZERO = b"\t\n 0"
 _MASKS = np.tri(_WIDEST_CELL + 1, _WIDEST_CELL, -1, np.uint8) * np.uint8(255)
@@ -54,7 +54,8 @@ class SameLayout:
         """Each measure's values. Raises ValueError if anything else differs from the first file."""
         cells = _Cells(_whole(file, 2 * self._size), self._places)
         starts, lengths = cells.spans(self._places.id_column)
-        ids = cells.windows(starts, self._id_mask.shape[1]) & self._id_mask
+        ids = cells.windows(starts, self._id_mask.shape[1])
+        ids &= self._id_mask
         same_ids = np.array_equal(lengths, self._id_lengths) and np.array_equal(ids, self._ids)
         if not same_ids or cells.other_lines != self._other_lines:
             raise ValueError("The header or the genes differ.")
@@ -66,47 +67,49 @@ class _Cells:
 
     def __init__(self, content: bytes, places: Places) -> None:
         if b"\r" in content:
-            content = content.replace(b"\r\n", b"\n")
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if not content.endswith(b"\n"):
             content += b"\n"
         self.text = np.frombuffer(content, np.uint8)
         top = 0
         for _ in range(places.lines_above):
             top = content.index(b"\n", top) + 1
-        body = self.text[top:]
-        ends = np.concatenate(
-            [
-                np.flatnonzero(body[at : at + _STEP] <= _NEWLINE).astype(np.int32) + at
-                for at in range(0, len(body), _STEP)
-            ]
-        )[: places.genes * places.width]
+        ends, found, tabs = np.empty(places.genes * places.width, np.int32), 0, 0
+        for at in range(top, len(content), _STEP):  # in steps that stay in the processor's cache
+            step = self.text[at : at + _STEP]
+            own = (step <= _NEWLINE).nonzero()[0][: len(ends) - found]
+            np.add(own, at, out=ends[found : found + len(own)], dtype=np.int32, casting="unsafe")
+            found += len(own)
+            tabs += np.count_nonzero(step == _TAB)
         self._top, self._ends = top, ends.reshape(places.genes, places.width)
-        body = body[: ends[-1] + 1]
+        bottom = ends[-1] + 1
         if (
-            (body[self._ends[:, -1]] != _NEWLINE).any()
-            or np.count_nonzero(body == _TAB) != len(ends) - places.genes
+            found < len(ends)
+            or (self.text.take(self._ends[:, -1]) != _NEWLINE).any()
+            or tabs - content.count(b"\t", bottom) != len(ends) - places.genes
             or b'"' in content
-            or b"\r" in content
         ):
             raise ValueError("The rows are not plain, or not all as wide as the header.")
-        others = (content[:top] + content[top + len(body) :]).split(b"\n", _MOST_OTHER_LINES)
+        others = (content[:top] + content[bottom:]).split(b"\n", _MOST_OTHER_LINES)
         self.other_lines = list(map(_without_numbers, others))
 
     def spans(self, column: int) -> tuple[Ints, Ints]:
         """Where each cell of a column starts, and its length."""
-        before = self._ends[:, column - 1] if column else np.append(-1, self._ends[:-1, -1])
-        lengths = self._ends[:, column] - before - 1
+        ends = self._ends
+        starts = (ends[:, column - 1] if column else np.append(self._top - 1, ends[:-1, -1])) + 1
+        lengths = ends[:, column] - starts
         if not 0 < lengths.min() <= lengths.max() < _WIDEST_CELL:
             raise ValueError("A cell is empty or very long.")
-        return before + (self._top + 1), lengths
+        return starts, lengths
 
     def windows(self, starts: Ints, width: int) -> Bytes:
         """A row of `width` bytes from each of `starts`, whatever follows the cell there."""
-        inside = int(np.searchsorted(starts, len(self.text) - width, "right"))
-        every = np.ndarray(len(self.text) - width + 1, f"V{width}", self.text, strides=(1,))
-        last = b"".join(self.text[at:].tobytes().ljust(width) for at in starts[inside:])
-        found = np.append(every[starts[:inside]], np.frombuffer(last, every.dtype))
-        return found.view(np.uint8).reshape(-1, width)
+        last = len(self.text) - width
+        every = np.ndarray(last + 1, f"V{width}", self.text, strides=(1,))
+        found: Bytes = every[np.minimum(starts, last)].view(np.uint8).reshape(-1, width)
+        for row in np.flatnonzero(starts > last):
+            found[row] = np.roll(found[row], last - starts[row])
+        return found
 
     def numbers(self, column: int) -> Floats:
         starts, lengths = self.spans(column)
@@ -116,8 +119,12 @@ class _Cells:
         digits = (cells - np.uint8(_ZERO)) & mask
         if width <= 16 and digits.max() < 10:  # counts, which doubles hold exactly
             powers = 10.0 ** np.arange(width)
-            scaled: Floats = np.einsum("gd,d->g", digits[:, :-1], powers[-2::-1])
-            return scaled / powers[width - 1 - lengths]
+            scaled = np.zeros(len(digits), np.int32 if width <= 10 else np.int64)
+            for place in digits.T[:-1]:
+                scaled *= 10
+                scaled += place
+            counts: Floats = scaled / powers.take(width - 1 - lengths)
+            return counts
         spaced = ((cells & mask) | (~mask & _SPACE)).tobytes().decode("ascii")
         numbers = np.loadtxt([spaced], comments=None, ndmin=1)
         if (

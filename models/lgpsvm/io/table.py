@@ -253,7 +253,7 @@ class TableBuilder:
         is_word = is_text & [cell.casefold() not in MISSING_NUMBER for cell in spelled]
         numbers[:, columns] = np.array(parsed, float)[places]
         self.numbers[first : self.rows] = numbers
-        rows, at = np.nonzero(is_text[places] | np.isin(columns, list(self.verbatim)))
+        rows, at = np.nonzero(is_text[places] | [c in self.verbatim for c in self.text_columns])
         kept = places[rows, at]
         self._keep(
             (rows + first).tolist(),

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lgpsvm.cleaning.objects import counts_rows
 from lgpsvm.errors import DataError, quote
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.io import names
@@ -91,7 +92,7 @@ class IdColumns:
     def gene_column(self) -> int | None:
         """The column that has a model's genes, or the first that is no description or category."""
         if (known := self._hints.known) and len(self.cells) > 1:
-            ids = {c: cells for c, cells in self.cells.items() if not _counts_rows(cells)}
+            ids = {c: cells for c, cells in self.cells.items() if not counts_rows(cells)}
             found = dict(zip(ids, known.count(*ids.values()), strict=True))
             if any(found.values()):
                 return max(found, key=found.__getitem__)
@@ -162,12 +163,7 @@ class IdColumns:
         if not name or name.startswith("Unnamed"):
             return all(map(str.isdigit, cells))
         things = names.is_sample_or_patient_id(name) or names.is_gene_id(name)
-        return not things and _counts_rows(cells)
-
-
-def _counts_rows(cells: list[str]) -> bool:
-    first = int(cells[0] == "1")
-    return all(cell == str(number) for number, cell in enumerate(cells, first))
+        return not things and counts_rows(cells)
 
 
 def _numbers_things(table: Table, column: int, cells: list[str]) -> bool:

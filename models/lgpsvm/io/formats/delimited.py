@@ -99,8 +99,7 @@ def _add_block(
     block = list(filter(None, block))
     mark, width, texts = dialect.delimiter, len(builder.header), builder.text_columns
     decimal_comma = builder.style.decimal == ","
-    is_plain = block and not decimal_comma and texts == list(range(len(texts)))
-    if is_plain and (plain := parse_plain_rows(block, mark, len(texts), width)):
+    if block and not decimal_comma and (plain := parse_plain_rows(block, mark, texts, width, gaps)):
         builder.add_parsed(*plain, places)
         return True
     text = "\n".join(block) + "\n"

@@ -68,7 +68,7 @@ class Lines:
         self._allowance -= len(block)
         if self._allowance < 0:
             raise too_much_text()
-        self._waiting.extend(block.decode().split("\n")[:-1])
+        self._waiting.extend([line[:-1].decode() for line in io.BytesIO(block)])
 
     def measure(self, width: int) -> tuple[int, int]:
         """How many lines are left, at most, and the size of the text.
@@ -102,8 +102,10 @@ def _blocks(file: IO[bytes], limits: Limits) -> Iterator[bytes]:
             raw += b"".join(islice(_until_ascii(file, raw), 100))
             characters = _decoder(raw)
         position += len(raw)
-        decoded = characters.decode(raw, not raw) if characters else raw.decode()
-        text = line_ends.decode(decoded, not raw).encode()
+        text = raw
+        if characters or b"\r" in raw or line_ends.getstate()[1]:
+            decoded = characters.decode(raw, not raw) if characters else raw.decode()
+            text = line_ends.decode(decoded, not raw).encode()
         if end := text.rfind(b"\n") + 1:
             block = b"".join([*parts, memoryview(text)[:end]])
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

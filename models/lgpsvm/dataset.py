@@ -17,7 +17,7 @@ from lgpsvm.cleaning.samples import patients_in_barcodes
 from lgpsvm.errors import DataError, quote_some
 from lgpsvm.notes import Note, kind_of, without
 from lgpsvm.results.data import DatasetSummary
-from lgpsvm.spelling import clean_classes, clean_name
+from lgpsvm.spelling import clean_classes, clean_name, is_off
 
 _PER_SAMPLE = ("labels", "groups", "batches")
 
@@ -190,7 +190,7 @@ class Dataset:
         for name in _PER_SAMPLE:
             if state[name] is not None:
                 state[name] = clean_classes(state[name], name.capitalize(), notes)
-        if self.groups is None and self.source.get("group_column", "").casefold() != "none":
+        if self.groups is None and not is_off(self.source.get("group_column")):
             state["groups"] = patients_in_barcodes(self.samples)
             if self.groups and self.labels:
                 notes.append(_BARCODES)

@@ -34,6 +34,11 @@ def clean_name(name: str) -> str:
     return "".join(c for c in spaced if c.isprintable() or c in _JOINERS).strip()
 
 
+def is_off(column: str | None) -> bool:
+    """Whether an option such as group_column is "none", which asks for no such field."""
+    return (column or "").strip().casefold() == "none"
+
+
 def class_key(cell: str) -> str:
     """What spellings of one class have in common. Empty if the cell is no label."""
     key = "".join(unicodedata.normalize("NFKC", cell).casefold().split())

@@ -202,3 +202,18 @@ def test_golubs_probes_predict_armstrongs_symbols(shared_data, shared_pipelines,
     armstrong = read_dataset(shared_studies / "aml_all__armstrong.csv.gz")
     assert model.evaluate(armstrong).metrics.auc.value > 0.95
     assert len(GeneIndex(model.genes).match(armstrong.genes)) > 4000
+
+
+def test_a_file_with_two_columns_of_ids_is_translated_once(monkeypatch):
+    rows = [["gene_id", "transcript_id", "TPM", "FPKM"]]
+    rows += [[gene, f"ENST{number:011}", number, 9] for number, gene in enumerate(ENSEMBL, 1)]
+    index, lists, find = GeneIndex(SYMBOLS), [], GeneIndex._find
+
+    def counted(self, names, *, translate=True):
+        lists.extend([names] * (translate and len(names) == len(ENSEMBL)))
+        return find(self, names, translate=translate)
+
+    monkeypatch.setattr(GeneIndex, "_find", counted)
+    for _ in range(2):
+        assert index.align(read(text(rows), known_genes=SYMBOLS)).tolist() == [[1, 2, 3, 4]]
+    assert lists == [ENSEMBL]

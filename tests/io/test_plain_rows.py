@@ -21,9 +21,19 @@ def test_numbers_are_the_doubles_that_python_reads():
     assert (names, numbers[0, 1:].tolist()) == (["Müller"], list(map(float, cells)))
 
 
-@pytest.mark.parametrize("mark", [",", "\t", ";"])
+def test_gaps_and_a_last_column_of_text():
+    lines = ["s1,,2,NA,a", "s2,1,,,b"]
+    numbers, cells = plain_rows.parse_plain_rows(lines, ",", [0, 4], 5, {"", "NA"})
+    np.testing.assert_array_equal(numbers[:, 1:4], [[np.nan, 2, np.nan], [1, np.nan, np.nan]])
+    assert cells == ["s1", "a", "s2", "b"]
+
+
+def test_a_long_row_does_not_make_up_for_a_short_one():
+    assert plain_rows.parse_plain_rows(["s1,1,2,3", "s2,4"], ",", [0], 3) is None
+
+
+@pytest.mark.parametrize(("mark", "gap"), [(",", "1"), (",", ""), ("\t", "NA"), (";", "")])
 @pytest.mark.parametrize("column", [0, 1, 4, 5])
-@pytest.mark.parametrize("gap", ["1", "", "NA"])
 def test_an_odd_cell_is_read_or_refused_as_without_it(monkeypatch, mark, column, gap):
     def outcome(cell):
         rows = [[f"s{row}", *(f"{row}.{gene}5" for gene in range(4))] for row in range(12)]

@@ -10,7 +10,7 @@ from lgpsvm.limits import LARGEST_VALUE
 from lgpsvm.notes import Note
 from lgpsvm.spelling import clean_name
 
-_NO_GENE = frozenset({"", "---", "#N/A"})
+_NO_GENE = frozenset({"", "-", "--", "---", ".", "#N/A"})
 _BLANK = "(no id)"
 _STEP = 1 << 17
 """Values handled at a time."""

@@ -1,5 +1,6 @@
 """Matching a file's genes to a model's: by name, then by spelling, then through the human table."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,6 +28,9 @@ from lgpsvm.genes.respelling import (
 from lgpsvm.notes import Note, without
 
 _BY_NAME = "name"
+_NEARLY_ALL = 0.95
+_REMEMBERED = 3
+"""Lists of names: a file's columns of ids, and its genes once they are cleaned."""
 
 
 @dataclass
@@ -64,7 +68,7 @@ class GeneIndex:
         self.genes = model_genes
         _indexes[id(model_genes)] = self
         self._by_way: dict[str, dict[str, list[int]]] = {}
-        self._last: tuple[list[str], Match] = [], Match()
+        self._recent: list[tuple[list[str], Match]] = []
 
     def align(self, dataset: Dataset) -> Floats:
         """The dataset's values as samples by model genes, with NaN for absent genes."""
@@ -114,27 +118,38 @@ class GeneIndex:
 
     def count(self, *lists: Sequence[str]) -> list[int]:
         """About how many of the model's genes each list has, well enough to compare them."""
-        exact = [len(self.places.keys() & names) for names in lists]
-        if 2 * max(exact, default=0) >= len(self.genes):
-            return exact
-        # A few sample names are not worth loading the table for, and some are a gene's alias.
-        long_or_ids = [
-            2 * len(n) >= len(self.genes) or any(map(is_stable_id, n[:20])) for n in lists
-        ]
-        matches = (self._find(n, translate=w) for n, w in zip(lists, long_or_ids, strict=True))
-        return [len(each.columns) - each.ways[human.KINDS[human.ALIAS]] for each in matches]
+        return self._counts(lists, enough=math.inf)
 
-    def find(self, names: list[str]) -> Match:
-        """Remembers its last answer, since one lab sends the same list time after time."""
-        last, match = self._last
-        if names != last:
+    def best(self, *lists: Sequence[str]) -> int | None:
+        """Which list has the most of the model's genes. Translating stops at nearly all."""
+        counts = self._counts(lists, enough=_NEARLY_ALL * len(self.genes))
+        return counts.index(max(counts)) if any(counts) else None
+
+    def find(self, names: Sequence[str]) -> Match:
+        """Remembers its last answers, since one lab sends the same file time after time."""
+        recent = self._recent
+        match = next((match for own, match in recent if own == names), None)
+        if match is None:
             match = self._find(names)
-            self._last = list(names), match
+            self._recent = [(list(names), match), *recent[: _REMEMBERED - 1]]
         return match
 
     @cached_property
     def places(self) -> dict[str, int]:
         return {name: gene for gene, name in enumerate(self.genes)}
+
+    def _counts(self, lists: Sequence[Sequence[str]], enough: float) -> list[int]:
+        counts = [len(self.places.keys() & names) for names in lists]
+        if 2 * max(counts, default=0) >= len(self.genes):
+            return counts
+        for place, names in enumerate(lists):
+            # A few sample names are not worth loading the table for, and some are a gene's alias.
+            is_worth = 2 * len(names) >= len(self.genes) or any(map(is_stable_id, names[:20]))
+            match = self.find(names) if is_worth else self._find(names, translate=False)
+            counts[place] = len(match.columns) - match.ways[human.KINDS[human.ALIAS]]
+            if counts[place] >= enough:
+                break
+        return counts
 
     def _find(self, names: Sequence[str], *, translate: bool = True) -> Match:
         """Each way in turn matches what the surer ones left.

@@ -31,6 +31,7 @@ _SERIALS = range(36526, 50000)  # the years from 2000
 _NOT_IN_R = re.compile(r"[^\w.]")
 _ENSEMBL_GENE = r"ENS[A-Z]*G\d{6,}(?:\.\d+)?"
 _STABLE_ID = rf"\d{{1,10}}|{_ENSEMBL_GENE}"
+_ONE_ID = re.compile(r"[A-Za-z\d-]++(\.\d+)?")
 _COMPOUNDS = [
     # TP53|7157 and TP53 (7157), and what R makes of the second.
     re.compile(rf"(?P<symbol>[^|()]+?)(?: ?\| ?| ?\(|\.\.)(?P<id>{_STABLE_ID})[).]?"),
@@ -95,6 +96,8 @@ def id_parts(name: str) -> list[str]:
     """The ids of one gene that a name holds, the most lasting first. Most names hold one."""
     if name.isalnum():
         return [name[1:] if name[0] == "X" and name[1:].isdecimal() else name]
+    if _ONE_ID.fullmatch(name):
+        return [name]
     if "|" in name and is_transcript(name):  # GENCODE's transcript|gene|...|symbol|length|type|
         parts = name.split("|")
         return parts[1:2] + parts[5:6]

@@ -17,7 +17,7 @@ from lgpsvm.io.source import errors_about
 from lgpsvm.limits import Limits
 from lgpsvm.notes import Note, kind_of, without
 from lgpsvm.options import ReadOptions
-from lgpsvm.spelling import class_key, clean_classes
+from lgpsvm.spelling import class_key, clean_classes, is_off
 
 _ACCESSION = re.compile(
     r"(GSM|[SED]R[RXS]|SAM[NED]\w?)\d{4}|(TCGA|GTEX|TARGET|ACH|MB)[-._]\w", re.I
@@ -113,9 +113,9 @@ def join_cohorts(
         "genes": genes,
         "labels": _labels(parts, notes),
         "groups": None
-        if _is_off(options.group_column)
+        if is_off(options.group_column)
         else _groups(parts, blocks, shared_ids, notes),
-        "batches": None if _is_off(options.batch_column) else _batches(parts, options, shared_ids),
+        "batches": None if is_off(options.batch_column) else _batches(parts, options, shared_ids),
         "fields": {
             heading: [cell for p in parts.values() for cell in _cells(p, p.fields.get(heading))]
             for heading in headings
@@ -213,7 +213,3 @@ def _apart(
 
 def _cells(part: Dataset, cells: Sequence[str] | None) -> Sequence[str]:
     return cells or [""] * len(part.samples)
-
-
-def _is_off(column: str | None) -> bool:
-    return (column or "").casefold() == "none"

@@ -13,7 +13,7 @@ from lgpsvm.io.source import errors_about
 from lgpsvm.io.table import Fields, SampleFields
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
-from lgpsvm.spelling import class_key
+from lgpsvm.spelling import class_key, is_off
 
 FROM_SAMPLE_NAMES = "sample name prefix"
 
@@ -159,7 +159,7 @@ def _field(
     files: list[SampleFields], option: str, asked: str | None
 ) -> tuple[str | None, list[str] | None]:
     """The name and the cells of the field that is asked for."""
-    if not asked or asked.strip().casefold() == "none":
+    if not asked or is_off(asked):
         return None, None
     for file in files:
         if (name := _find(file, asked)) is not None:

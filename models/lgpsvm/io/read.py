@@ -36,6 +36,7 @@ from lgpsvm.limits import DEFAULT_LIMITS, Limits
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
 from lgpsvm.signatures import takes_options
+from lgpsvm.spelling import is_off
 
 __all__ = ["Inspection", "as_dataset", "inspect_dataset", "read_dataset"]
 
@@ -73,7 +74,7 @@ def read_dataset(
         limits: How large the data may be.
     """
     settings = ReadOptions.checked(**options)
-    is_named = settings.label_column and settings.label_column.casefold() != "none"
+    is_named = settings.label_column and not is_off(settings.label_column)
     if labelled is None and (labels is not None or is_named):
         labelled = True
     reading = _Reading(settings, known_genes, preferred_measure, limits)

@@ -18,7 +18,7 @@ from lgpsvm.io.size import check_matrix
 from lgpsvm.limits import DEFAULT_LIMITS, Limits
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
-from lgpsvm.spelling import class_key
+from lgpsvm.spelling import class_key, is_off
 
 
 class SampleRecord(Protocol):
@@ -92,9 +92,9 @@ def _labelled(
     fields, source = {}, {}
     for name, key in (("labels", "label"), ("groups", "group"), ("batches", "batch")):
         cells = [text_of(getattr(sample, key, None)) for sample in samples]
-        if is_off := (getattr(options, f"{key}_column") or "").casefold() == "none":
-            source[f"{key}_column"] = "none"
-        fields[name] = cells if not is_off and any(map(class_key, cells)) else None
+        if is_off(getattr(options, f"{key}_column")):
+            source[f"{key}_column"], cells = "none", []
+        fields[name] = cells if any(map(class_key, cells)) else None
     if needed and fields["labels"] is None:
         raise DataError('No sample has a label. Give each sample its class as "label".')
     dataset = relabelled(dataset.annotated(**fields, source=source), options)

@@ -80,7 +80,7 @@ class _Cells:
             own = (step <= _NEWLINE).nonzero()[0][: len(ends) - found]
             np.add(own, at, out=ends[found : found + len(own)], dtype=np.int32, casting="unsafe")
             found += len(own)
-            tabs += np.count_nonzero(step == _TAB)
+            tabs += int(np.count_nonzero(step == _TAB))
         self._top, self._ends = top, ends.reshape(places.genes, places.width)
         bottom = ends[-1] + 1
         if (
@@ -119,7 +119,7 @@ class _Cells:
         digits = (cells - np.uint8(_ZERO)) & mask
         if width <= 16 and digits.max() < 10:  # counts, which doubles hold exactly
             powers = 10.0 ** np.arange(width)
-            scaled = np.zeros(len(digits), np.int32 if width <= 10 else np.int64)
+            scaled = np.zeros(len(digits), np.int64)
             for place in digits.T[:-1]:
                 scaled *= 10
                 scaled += place

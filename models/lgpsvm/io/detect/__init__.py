@@ -71,8 +71,7 @@ def _declared_layout(table: Table, hints: Hints) -> Layout:
         add_field(table.gene_fields, table.header[column], table.column(column)[top:])
     if hints.known and table.gene_fields:
         choices = [list(genes.values()), *table.gene_fields.values()]
-        found = hints.known.count(*choices)
-        genes = dict(zip(genes, choices[found.index(max(found))], strict=True))
+        genes = dict(zip(genes, choices[hints.known.best(*choices) or 0], strict=True))
     return Layout(table.orientation, samples, genes, samples is columns or bool(table.row_names))
 
 
@@ -98,6 +97,8 @@ def _detected_layout(ids: IdColumns, request: Request, hints: Hints) -> Layout:
     else:
         sample_axis = across
         taken = sample_lines(table, across, about_genes(across, hints) | unheaded, request)
+        if taken.measures and not table.sample and id_column is not None:
+            ids.check_one_sample(id_column)
         if measure_kind(table.measure) == CYCLES:
             table.mark_undetected()
         gene_axis = Axis(table, "rows", titles, rows, list(taken.samples), header)

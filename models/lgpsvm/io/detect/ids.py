@@ -1,5 +1,6 @@
 """Which column of a table names its rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from lgpsvm.io.label_file import LabelFile
 from lgpsvm.io.table import Table, near_edges
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
+from lgpsvm.spelling import is_off
 
 _MOST_PROBES_TO_A_GENE = 3
 """On average. A column whose names repeat more than that holds categories."""
@@ -61,7 +63,7 @@ class Hints:
             options.batch_column,
             self.declared_label,
         )
-        return {name.strip().casefold() for name in asked if name} - {"none"}
+        return {name.strip().casefold() for name in asked if name and not is_off(name)}
 
 
 class IdColumns:
@@ -93,9 +95,8 @@ class IdColumns:
         """The column that has a model's genes, or the first that is no description or category."""
         if (known := self._hints.known) and len(self.cells) > 1:
             ids = {c: cells for c, cells in self.cells.items() if not counts_rows(cells)}
-            found = dict(zip(ids, known.count(*ids.values()), strict=True))
-            if any(found.values()):
-                return max(found, key=found.__getitem__)
+            if (best := known.best(*ids.values())) is not None:
+                return list(ids)[best]
         distinct = {column: len(set(self.cells[column])) for column in self._named}
         most = max(distinct.values(), default=0)
         choices = [
@@ -108,7 +109,8 @@ class IdColumns:
 
     def of_genes(self) -> tuple[int, list[str]]:
         """The column that names the rows if they are genes, and the names."""
-        if (column := self.gene_column) is None:
+        column = self.gene_column
+        if column is None or self._holds_categories(column):
             raise DataError("No column names the genes. Put their ids in the first column.")
         cells = self.cells[column]
         # cBioPortal gives some genes an Entrez id and no symbol.
@@ -130,6 +132,29 @@ class IdColumns:
             text = f"The numbers under {quote(heading)} are read as the samples' ids."
             self.table.notes.append(Note(text, "sample_ids"))
         return column, cells
+
+    def check_one_sample(self, gene_column: int) -> None:
+        """Refuses a long form that lacks its samples or genes, and so looks like one sample."""
+        times = Counter(filter(None, self.cells[gene_column]))
+        if sum(count == 1 for count in times.values()) < len(times) / 10:
+            name, count = times.most_common(1)[0]
+            raise DataError(
+                f"There is one sample's column of values, but {quote(name)} has {count:,} rows, "
+                f"and nearly every other name has several. Head one column sample, another gene."
+            )
+        for column, cells in self.cells.items():
+            is_other = column != gene_column and names.is_sample_or_patient_id(self.header[column])
+            if is_other and len(set(cells) - {"", self.header[column]}) > 1:
+                raise DataError(
+                    f"{quote(self.header[column])} names several samples, but no column pairs "
+                    f"them with genes. Add one, headed gene."
+                )
+
+    def _holds_categories(self, column: int) -> bool:
+        """Whether a column is a fact that many genes share, such as their chromosome or type."""
+        name, cells = self.header[column], self.cells[column]
+        is_fact = names.is_gene_fact(name) and not names.is_gene_name(name)
+        return is_fact and _MOST_PROBES_TO_A_GENE * len(set(cells)) < len(cells)
 
     def _sample_column(self) -> int | None:
         """The first column of ids, unless a later one is headed as the samples' and it is not."""

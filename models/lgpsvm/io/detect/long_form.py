@@ -52,6 +52,8 @@ def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
         return None
     if CYCLES in map(measure_kind, headings.values()):
         table.mark_undetected()
+    if empty := [headings[column] for column in keys if not any(table.column(column))]:
+        raise DataError(f"The column {quote(empty[0])} is empty. Fill it in, or remove it.")
     rows = _used_rows(table, headings, keys)
     *named, genes = (_Key(table.column(column), rows) for column in keys)
     samples = named[0] if named else _Key([request.sample] * len(table.numbers), rows)

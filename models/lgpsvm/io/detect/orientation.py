@@ -30,11 +30,13 @@ def find_orientation(ids: IdColumns, hints: Hints) -> Orientation:
 
     edge_columns = [header[place] for place in near_edges(header)]
     edge_rows = [rows[place] for place in near_edges(rows)]
-    corner = "" if column is None else header[column]
+    corner, count = header[column or 0], len(ids.table.numbers)
     samples_in_rows = (
-        _weigh(rows, columns, edge_columns, len(ids.table.numbers), hints)
+        _weigh(rows, columns, edge_columns, count, hints)
         + _WEAK * names.is_sample_or_patient_id(corner)  # a transposed table often keeps it
-        + _STRONG * (not rows)
+        # Samples can do without ids, but very many unnamed rows may be genes that lost theirs.
+        + _STRONG
+        * (not rows and not names.is_gene_id(corner) and not _are_many(count, len(columns)))
     )
     genes_in_rows = (
         _weigh(columns, rows, edge_rows, len(columns), hints)
@@ -48,6 +50,11 @@ def find_orientation(ids: IdColumns, hints: Hints) -> Orientation:
     if has_no_known_gene:  # the ids are the trouble, as matching them to the model will say
         longer = len(columns) > len(rows)
         return "samples_in_rows" if longer else "genes_in_rows"
+    if not rows:
+        raise DataError(
+            "No column names the rows. If they are genes, put their ids in the first column. "
+            "If they are samples, set orientation to samples_in_rows."
+        )
     raise DataError(
         f"It is not clear whether the samples are the rows ({quote_some(rows, 3)}) or the columns "
         f"({quote_some(columns, 3)}). Set orientation to samples_in_rows or genes_in_rows."
@@ -66,10 +73,14 @@ def _weigh(samples: list[str], genes: list[str], edge: list[str], count: int, hi
         (_FAIR, any(names.is_sample_fact(name) and not names.is_gene_fact(name) for name in edge)),
         (_STRONG, _share(genes, names.is_like_gene) > 0.03),
         (_STRONG, _share(samples, names.is_like_sample) > 0.5),
-        (_WEAK, size >= max(100, 2 * count)),
+        (_WEAK, _are_many(size, count)),
         (_FAIR, size >= max(2000, 5 * count)),
     ]
     return sum(weight for weight, seen in signs if seen)
+
+
+def _are_many(genes: int, samples: int) -> bool:
+    return genes >= max(100, 2 * samples)
 
 
 def _describes_genes(name: str) -> bool:

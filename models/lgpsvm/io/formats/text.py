@@ -68,7 +68,8 @@ class Lines:
         self._allowance -= len(block)
         if self._allowance < 0:
             raise too_much_text()
-        self._waiting.extend([line[:-1].decode() for line in io.BytesIO(block)])
+        # BytesIO finds the ends of long lines several times as fast as `split` does.
+        self._waiting.extend([str(memoryview(line)[:-1], "utf-8") for line in io.BytesIO(block)])
 
     def measure(self, width: int) -> tuple[int, int]:
         """How many lines are left, at most, and the size of the text.

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from lgpsvm.arrays import Floats, Ints
+from lgpsvm.cleaning.respelling import symbols_behind_date, without_serials
 from lgpsvm.errors import DataError, quote, quote_some
-from lgpsvm.genes.respelling import symbols_behind_date, without_serials
 from lgpsvm.limits import LARGEST_VALUE
 from lgpsvm.notes import Note
 from lgpsvm.spelling import clean_name

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from lgpsvm.genes.respelling import gene_key, id_parts
+from lgpsvm.cleaning.respelling import gene_key, id_parts
 
 KINDS = ("symbol", "Ensembl id", "Entrez id", "former symbol", "alias")
 """The table's columns, the surest first."""

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from lgpsvm.cleaning.columns import gather
+from lgpsvm.cleaning.respelling import bare_id, is_transcript, r_key
 from lgpsvm.dataset import Dataset
 from lgpsvm.genes import human
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.genes.merging import can_add_up
-from lgpsvm.genes.respelling import bare_id, is_transcript, r_key
 from lgpsvm.genes.symbols import SYMBOL_HEADING
 from lgpsvm.notes import Note
 from lgpsvm.spelling import MISSING, clean_name

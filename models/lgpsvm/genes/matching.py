@@ -11,11 +11,7 @@ import numpy as np
 
 from lgpsvm.arrays import Floats
 from lgpsvm.cleaning.columns import gather
-from lgpsvm.dataset import Dataset
-from lgpsvm.errors import DataError, quote_some
-from lgpsvm.genes import human
-from lgpsvm.genes.merging import can_add_up
-from lgpsvm.genes.respelling import (
+from lgpsvm.cleaning.respelling import (
     bare_id,
     gene_key,
     id_parts,
@@ -25,6 +21,10 @@ from lgpsvm.genes.respelling import (
     symbols_behind_date,
     without_serials,
 )
+from lgpsvm.dataset import Dataset
+from lgpsvm.errors import DataError, quote_some
+from lgpsvm.genes import human
+from lgpsvm.genes.merging import can_add_up
 from lgpsvm.notes import Note, without
 
 _BY_NAME = "name"

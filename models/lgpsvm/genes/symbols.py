@@ -2,9 +2,9 @@
 
 import re
 
+from lgpsvm.cleaning.respelling import is_stable_id
 from lgpsvm.dataset import Dataset
 from lgpsvm.genes import human
-from lgpsvm.genes.respelling import is_stable_id
 
 SYMBOL_HEADING = re.compile(
     r".*symbols?|(external|associated)?.?gene.?(short.?)?name|hugo|hgnc", re.I

@@ -12,12 +12,12 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from lgpsvm.arrays import Floats
+from lgpsvm.cleaning.respelling import is_transcript
 from lgpsvm.cleaning.samples import clean_samples
 from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.genes.mapping import GeneMap
 from lgpsvm.genes.matching import GeneIndex
-from lgpsvm.genes.respelling import is_transcript
 from lgpsvm.io.archives import Entry
 from lgpsvm.io.joining import stack
 from lgpsvm.io.label_file import LabelFile, read_label_file

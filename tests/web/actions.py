@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from importlib.resources import files
 
 from playwright.sync_api import Locator, expect
 from tests.servers import wait_until
@@ -11,6 +12,7 @@ SIZES = {"a": 12, "b": 12}
 QUICK = {"particles": 1, "iterations": 1}
 ENDLESS = {"recipe": "paper", "particles": 1000, "iterations": 1000}
 PHONE = {"width": 390, "height": 800}
+AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8")
 
 
 def visit(page, server, address=""):
@@ -115,3 +117,13 @@ def table_rows(page, selector):
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def accessibility_faults(page):
+    """Everything that axe finds, however slight."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"() => {{ {AXE} }}")
+    return page.evaluate(
+        "axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations.map("
+        "({ id, nodes }) => `${id}: ${nodes[0].html}`))"
+    )

@@ -7,8 +7,10 @@ import numpy as np
 from playwright.sync_api import expect
 from tests.report.cohorts import cohort, save
 from tests.web.actions import (
+    PHONE,
     QUICK,
     SIZES,
+    accessibility_faults,
     button,
     choose,
     control,
@@ -18,6 +20,7 @@ from tests.web.actions import (
     get_calls,
     link,
     opened,
+    overflows,
     table_rows,
     visit,
 )
@@ -176,6 +179,9 @@ def test_two_models_are_compared(page, server, model, tmp_path):
     expect_text(page, f"points{100 * answer['comparison']['difference']['value']:+.1f}")
     differing = [each["sample"] for each in answer["comparison"]["disagreements"]]
     assert [row[0] for row in table_rows(page, "[aria-label*=differ]")] == differing[:20]
+    page.set_viewport_size(PHONE)
+    assert not overflows(page)
+    assert accessibility_faults(page) == []
 
 
 def test_withheld_calls_lead_to_an_adapted_model(page, server, model, tmp_path, name):

@@ -1,7 +1,6 @@
 """What holds on every screen, and the page on other kinds of server."""
 
 import re
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +9,7 @@ from tests.servers import service, worker
 from tests.web.actions import (
     PHONE,
     QUICK,
+    accessibility_faults,
     button,
     choose,
     control,
@@ -28,19 +28,6 @@ from tests.web.actions import (
 )
 
 from lgpsvm import example_path
-
-AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8")
-
-
-def accessibility_faults(page):
-    """Everything that axe finds, however slight."""
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(f"() => {{ {AXE} }}")
-    found = page.evaluate(
-        "axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations.map("
-        "({ id, nodes }) => `${id}: ${nodes[0].html}`))"
-    )
-    return list(found)
 
 
 def from_the_example_to_saved_calls(page, server):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from tests.report.cohorts import AWKWARD, cohort, save
-from tests.servers import service, worker
+from tests.servers import service, wait_until, worker
 from tests.web.actions import (
     PHONE,
     QUICK,
@@ -65,8 +65,15 @@ def locked(locked_service):
 
 
 def test_a_newcomers_path_with_a_key(page, locked):
+    held = []
+    page.route("**/openapi.json", lambda route: held.append(route))
     visit(page, locked, "models")
     control(page, "API key").fill("wrong")
+    # The rest of the page arrives while the key is being typed.
+    wait_until(lambda: page.wait_for_timeout(10) or held, "the request")
+    with page.expect_response("**/openapi.json"):
+        held[0].continue_()
+    page.unroute("**/openapi.json")
     assert accessibility_faults(page) == []
     button(page, "Continue").click()
     expect(page.get_by_role("alert")).to_have_text(
@@ -210,8 +217,3 @@ def test_every_screen_has_an_address_fits_a_phone_and_keeps_text_as_text(
         page.goto(address)
         expect(page).to_have_title(title)
         expect(page).to_have_url(re.compile(f"{re.escape(address)}$"))
-
-
-def test_a_browser_checks_its_cached_copy_of_the_page(server):
-    for path in ("/", "/static/main.js"):
-        assert server.http.get(path).headers["Cache-Control"] == "no-cache"

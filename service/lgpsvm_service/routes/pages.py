@@ -6,7 +6,6 @@ from typing import Literal
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from lgpsvm.example import example_path
 from lgpsvm_service.routes.common import attachment
@@ -19,24 +18,15 @@ _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 )
-# After an upgrade, a browser must not run the modules that it cached beside the new ones.
-_ALWAYS_CHECK = {"Cache-Control": "no-cache"}
-_PAGE_HEADERS = {"Content-Security-Policy": _POLICY, **_ALWAYS_CHECK}
+_PAGE_HEADERS = {"Content-Security-Policy": _POLICY}
 
 
 class GzipResponse(FileResponse):
     media_type = "application/gzip"
 
 
-class _PageFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers.update(_ALWAYS_CHECK)
-        return response
-
-
 def mount_assets(app: FastAPI) -> None:
-    app.mount("/static", _PageFiles(directory=_WEB))
+    app.mount("/static", StaticFiles(directory=_WEB))
     app.mount("/static-docs", StaticFiles(packages=[("fastapi_offline", "static")]))
 
 

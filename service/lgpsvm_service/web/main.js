@@ -80,7 +80,7 @@ function draw() {
   // A wrong key is refused at once, and not only when the first file is sent.
   if (state.key && !isLocked) fetched("jobs?limit=1");
   const isReady = Boolean(apiDocument().data);
-  const place = `${isLocked}/${isReady}/${currentPath()}`;
+  const place = isLocked ? "locked" : `${isReady}/${currentPath()}`;
   const hadFocus = document.activeElement !== document.body;
   patch(document.getElementById("page"), [
     banner(),

@@ -49,7 +49,7 @@ _DOCUMENT_PARTS = ("[Content_Types].xml", "mimetype", "xl/workbook.xml")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFile:
     """A file that can be opened when its turn comes."""
 
     name: str
@@ -64,7 +64,7 @@ class Entry:
         return self.place if self.is_member else None
 
 
-def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> list[Entry]:
+def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> list[ListedFile]:
     """Each file, or each one in it, by name. They can be opened until `stack` closes."""
     entries, budget = [], _Budget(limits)
     for place, (source, name) in enumerate(zip(sources, names_of(sources, "data"), strict=True)):
@@ -76,10 +76,10 @@ def list_files(sources: Sequence[File], limits: Limits, stack: ExitStack) -> lis
             if members == []:
                 raise DataError("There are no files in it.")
         if members is None:
-            entries.append(Entry(name, partial(_as_given, name, source), place, name))
+            entries.append(ListedFile(name, partial(_as_given, name, source), place, name))
         else:
             entries += [
-                Entry(*each, place, name, True)
+                ListedFile(*each, place, name, True)
                 for each in sorted(members, key=lambda each: each[0])
             ]
     return entries

@@ -18,7 +18,7 @@ from lgpsvm.dataset import Dataset
 from lgpsvm.errors import DataError, LimitError, quote, quote_some
 from lgpsvm.genes.mapping import GeneMap
 from lgpsvm.genes.matching import GeneIndex
-from lgpsvm.io.archives import Entry
+from lgpsvm.io.archives import ListedFile
 from lgpsvm.io.joining import stack
 from lgpsvm.io.label_file import LabelFile, read_label_file
 from lgpsvm.io.measures import measure_kind
@@ -62,7 +62,7 @@ class ReadCohort:
 
 @dataclass
 class _ReadFile:
-    entry: Entry
+    entry: ListedFile
     matrix: Matrix
     own_name: str
     """What the file's name calls a lone sample."""
@@ -105,7 +105,7 @@ class CohortReader:
     """Whether the gene map had something to translate."""
     _rows: _Rows = field(default_factory=_Rows)
 
-    def read(self, entries: list[Entry]) -> Iterator[tuple[Entry, ReadCohort]]:
+    def read(self, entries: list[ListedFile]) -> Iterator[tuple[ListedFile, ReadCohort]]:
         """Each cohort, with the first of its files."""
         files = self._tables(entries)
         lone = defaultdict(list)
@@ -188,7 +188,7 @@ class CohortReader:
             name, dataset, fields, first.format, first.orientation, measures=first.measures
         )
 
-    def _tables(self, entries: list[Entry]) -> list[_ReadFile]:
+    def _tables(self, entries: list[ListedFile]) -> list[_ReadFile]:
         """The files that hold expression. Of the others, each is a sheet, skipped or refused."""
         wanted = self._wanted(entries)
         results = self._read_all(wanted)
@@ -220,7 +220,7 @@ class CohortReader:
             self.notes.append(Note(text, "files"))
         return tables
 
-    def _wanted(self, entries: list[Entry]) -> list[Entry]:
+    def _wanted(self, entries: list[ListedFile]) -> list[ListedFile]:
         if len(entries) == 1:
             return entries
         names = {entry.name for entry in entries}
@@ -240,7 +240,7 @@ class CohortReader:
             raise DataError(f"None of the files is a table: {quote_some(sorted(names))}.")
         return wanted
 
-    def _read_all(self, entries: list[Entry]) -> list[_ReadFile | DataError]:
+    def _read_all(self, entries: list[ListedFile]) -> list[_ReadFile | DataError]:
         threads = min(thread_count(None), _MOST_THREADS) if len(entries) > 2 else 1
         results: list[_ReadFile | DataError] = []
         total, step = 0, 1
@@ -259,7 +259,7 @@ class CohortReader:
                         matrix.values, step = self._rows.keep(matrix.values, room), _FILES_AT_A_TIME
         return results
 
-    def _try(self, entry: Entry) -> _ReadFile | DataError:
+    def _try(self, entry: ListedFile) -> _ReadFile | DataError:
         try:
             with entry.open() as file:
                 read = _ReadFile(entry, self.reader.read(file), sample_name(file))
@@ -269,7 +269,7 @@ class CohortReader:
             return error
         return read
 
-    def _as_sheet(self, entry: Entry, files: list[_ReadFile]) -> LabelFile | None:
+    def _as_sheet(self, entry: ListedFile, files: list[_ReadFile]) -> LabelFile | None:
         """The file as labels, if it lists the samples of the other `files`."""
         lone = [f for f in files if len(f.matrix.values) == 1]
         lists = [f.matrix.samples or [] for f in files if len(f.matrix.values) > 1]
@@ -281,7 +281,7 @@ class CohortReader:
         return None
 
 
-def _is_side_file(entry: Entry, files: Sequence[_ReadFile]) -> bool:
+def _is_side_file(entry: ListedFile, files: Sequence[_ReadFile]) -> bool:
     """Whether an unreadable file in a folder is plainly not one more of the tables beside it."""
     beside = [PurePosixPath(f.entry.name) for f in files if f.entry.container == entry.container]
     if entry.container is None or not beside:

@@ -229,9 +229,9 @@ function lineageCard(model) {
   const { data: known } = fetched("models?limit=1000");
   const { notes } = (adaptation ?? model).dataset;
   const linkTo = (other) => a({ href: modelAddress(other.id) }, titleOf(other));
-  const parent = known?.models.find(
-    ({ id, identity }) => id === parentId || (identity && identity === adaptation?.parent),
-  );
+  const parent =
+    known?.models.find(({ id }) => id === parentId) ??
+    known?.models.find(({ identity }) => identity && identity === adaptation?.parent);
   const children = known?.models.filter((other) => other.parent_id === model.id) ?? [];
   return card(
     "Where it came from",

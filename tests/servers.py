@@ -43,7 +43,9 @@ def environment(**settings):
 
 def is_gone(process):
     try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        # A zombie keeps its files open until its last thread has ended.
+        ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        return ended or not process.is_running()
     except psutil.NoSuchProcess:
         return True
 

@@ -111,7 +111,3 @@ def _assemble(
         signatures=Signatures.of(view.cohort.values),
         shared_form=Imitation.of(fit).form(dataset.genes, names, shared | {"search": fit.search}),
     )
-
-
-def warm_up() -> None:
-    __import__("lgpsvm.warm_up").warm_up.warm_up()

@@ -121,6 +121,15 @@ def test_genes_that_say_nothing_get_no_call():
     assert {each.label for each in model.predict(fresh)} == {None}
 
 
+def test_a_sliver_of_the_genes_gets_no_call_however_clear_it_is():
+    model = simulated.train(simulated.cohort(genes=2000, effect=5), validation="none")
+    fresh = simulated.cohort(genes=2000, effect=5, seed=1)
+    sent = np.isin(np.arange(2000), [0, 8, 16, *range(30, 150)])
+    calls = model.predict(fresh.changed(values=np.where(sent, fresh.values, np.nan)))
+    assert [each.top_class for each in calls] == fresh.labels
+    assert all("Too many genes are missing" in each.reasons[0] for each in calls)
+
+
 def test_a_few_absent_genes_withhold_nothing_more(model):
     absent = np.random.default_rng(0).choice(200, 10, replace=False)
     assert_called(model.predict(without(absent)), FRESH.labels)

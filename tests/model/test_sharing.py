@@ -127,7 +127,7 @@ def test_it_withholds_what_it_cannot_judge(full, damage):
     if damage == "shuffled":
         values = rng.permuted(values, axis=1)
     elif damage == "few genes":
-        values[:, :-20] = np.nan
+        values[:, :900] = np.nan
     else:
         values[:, rng.choice(GENES, 100)] *= 300
     assert set(labels(full.shareable(), NEW.changed(values=values))) == {None}

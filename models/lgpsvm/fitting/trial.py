@@ -5,12 +5,12 @@ import numpy as np
 from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.splits import thinned
-from lgpsvm.preprocess.normalise import Kind, is_unlogged
+from lgpsvm.preprocess.normalise import GENES_FOR_RANKS, Kind, is_unlogged
 
 _ROWS = 300
-# With fewer genes, ranks are too coarse to be the first choice. Raw values have a good alternative
-# in their logs, which play down the noise in weakly expressed genes just as rank scores do.
-_GENES_FOR_RANKS, _GENES_FOR_RAW_RANKS = 15, 100
+# Raw values have a good alternative to ranks in their logs, which play down the noise in weakly
+# expressed genes just as rank scores do.
+_GENES_FOR_RAW_RANKS = 100
 _TOO_FAR = 3.0  # times the usual square distance between two samples of a class
 _FEW_GENES = 10  # with this many, distances vary so much that the limit doubles
 _MOST_ODD = 1 / 3  # of a class. More than that are what the class is like.
@@ -41,7 +41,7 @@ def kinds(cohort: Cohort, rows: Ints) -> list[Kind]:
         many = genes >= _GENES_FOR_RAW_RANKS
         found: list[Kind] = ["ranks", "depth_log"] if many else ["panel_log", "log"]
     else:
-        found = ["ranks" if genes >= _GENES_FOR_RANKS else "centred", "none"]
+        found = ["ranks" if genes >= GENES_FOR_RANKS else "centred", "none"]
     return found if genes > 2 else found[1:]
 
 

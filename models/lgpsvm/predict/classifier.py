@@ -18,9 +18,11 @@ from lgpsvm.predict.centroids import Centroids
 from lgpsvm.predict.familiarity import Familiarity
 from lgpsvm.predict.novelty import Novelty
 from lgpsvm.predict.pipeline import Embedding, Pipeline
+from lgpsvm.preprocess.normalise import GENES_FOR_RANKS
 
 STRANGEST = 1.645  # standard deviations: the 95th percentile of the held-out samples
 LEAST_COVERED = 2 / 3
+LEAST_FOR_A_CALL = 0.2  # with less, the genes cannot even show that it is the same tissue
 LEAST_LOG_ODDS = 1.0
 """What a call on an unfamiliar sample needs, against each other class."""
 # It also needs this margin, and more the more unevenly its genes differ from the class's. Both
@@ -31,6 +33,7 @@ _SHIFT_ALLOWANCE = 0.2  # the signs of another platform rise together, as in any
 # The SVM's surest probability falls from 1 to 0.75 as a sample nears STRANGEST, since a type that
 # the model never saw can hide there.
 _SURE_UP_TO, _LEAST_SURE = 0.4, 0.75
+_TRUST_ACROSS_PLATFORMS = 0.3
 _CELLS_AT_ONCE = 1 << 20
 
 
@@ -128,14 +131,11 @@ class Classifier:
         first = self._by_svm(values, ranks, sent) if self.pipeline else self._by_means(ranks)
         classes, scores, own, novel, distance, isolation, measured = first
         new_type, shift = self.familiarity.judge(distance, isolation, own)
-        if self.pipeline and self.pipeline.normaliser.kind != "ranks":
-            shift = (
-                0 * shift
-            )  # it is of rank scores, and distance shows it well in any other values
+        shift *= self._ranks_show_shift
         strangeness = np.maximum(new_type, shift - _SHIFT_ALLOWANCE)
         coverage, covered = self._coverage(ranks, own.genes, measured)
         familiar = (strangeness <= STRANGEST) & (covered >= LEAST_COVERED)
-        trust = _trust(new_type, shift, covered)
+        trust = _trust(new_type, shift, covered) * self._most_trust
         blends = self.can_travel and self.has_probabilities
         if blends:
             scores = _softened(scores, strangeness)
@@ -159,7 +159,7 @@ class Classifier:
         is_flat = (own.variance < 1e-4) & (ranks.shape[1] > 2)
         turned = self.familiarity.may_be_reversed(values, own)
         least = self.familiarity.likeness_needed(own.genes)
-        safe = (margin >= needed) & (log_odds >= LEAST_LOG_ODDS)
+        safe = (margin >= needed) & (log_odds >= LEAST_LOG_ODDS) & (covered >= LEAST_FOR_A_CALL)
         withheld = ~(familiar | safe) | is_flat | turned | (likeness < least)
         calls = Calls(classes, scores if self.has_probabilities else None, scores, withheld)
         return calls, Readings(
@@ -236,6 +236,20 @@ class Classifier:
             )
             covered = np.where(genes < ranks.shape[1], np.minimum(kept, measured), 1)
         return coverage, covered
+
+    @property
+    def _ranks_show_shift(self) -> bool:
+        """Where the SVM's values keep their level, or genes are very few, distance does better."""
+        kind = self.pipeline.normaliser.kind if self.pipeline else "ranks"
+        enough = self.influence.shape[1] >= GENES_FOR_RANKS
+        return kind == "ranks" or (kind == "panel_log" and enough)
+
+    @property
+    def _most_trust(self) -> float:
+        """Among samples of several platforms, one more platform does not look strange."""
+        pipeline = self.pipeline
+        is_mixed = pipeline and pipeline.offsets is not None and not pipeline.normaliser.fills_gaps
+        return _TRUST_ACROSS_PLATFORMS if is_mixed else 1.0
 
     @cached_property
     def _genes(self) -> tuple[Floats, Floats]:

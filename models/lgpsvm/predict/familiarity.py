@@ -50,14 +50,10 @@ class Familiarity:
         spread = max(float(((signs - means) * scales)[:, :3].sum(axis=1).std()), 1) * wider
         likeness = residuals.likeness
         least = likeness.mean() - _LIKENESS_SPREADS * max(likeness.std(), 0.05)
-        direction, levels = residuals.direction, None
+        direction = residuals.direction
         lowest = min(direction.min(), direction.mean() - 2.5 * direction.std() - 0.02)
         shows = lowest > 0 and direction.mean() > 2 / np.sqrt(residuals.genes.max())
-        # Counts and intensities may come at any depth, and nobody reverses those.
-        if not shows and values is not None and np.nanmax(values[:30]) <= LARGEST_LOG:
-            own, sd = mean_values(values), float(np.nan_to_num(np.nanstd(values[:30])))
-            margin = float(np.ptp(own)) / 4 + sd / 2
-            levels = np.array([own.min() - margin, own.max() + margin])
+        levels = None if shows or values is None else _levels(values)
         unevenness = float(np.median(residuals.unevenness))
         return cls(means, scales, spread, float(least), unevenness, bool(shows), levels)
 
@@ -89,6 +85,17 @@ class Familiarity:
 def mean_values(values: Floats) -> Floats:
     means: Floats = np.nansum(values, axis=1) / np.maximum((values == values).sum(axis=1), 1)
     return means
+
+
+def _levels(values: Floats) -> Floats | None:
+    own = mean_values(values)
+    if np.nanmax(values[:30]) <= LARGEST_LOG:
+        margin = float(np.ptp(own)) / 4 + float(np.nan_to_num(np.nanstd(values[:30]))) / 2
+        return np.array([own.min() - margin, own.max() + margin])
+    if own.min() <= LARGEST_LOG:
+        return None
+    # Counts and intensities may come at almost any depth, but not as low as their own logs.
+    return np.array([min(own.min() / 4, LARGEST_LOG), 10 ** np.ceil(np.log10(own.max()) + 3)])
 
 
 def _signs(distance: Floats, isolation: Floats, own: Residuals) -> Floats:

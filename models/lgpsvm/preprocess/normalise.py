@@ -24,6 +24,7 @@ DESCRIPTIONS: dict[Kind, str] = {
 _COMMON_DEPTHS = {"depth_log": 30.0, "panel_log": 8.0}
 _LARGEST = 1e30  # keeps any input inside float32
 LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
+GENES_FOR_RANKS = 15  # with fewer, ranks are too coarse to rely on
 _MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
 _CELLS_AT_ONCE = 1 << 16
 

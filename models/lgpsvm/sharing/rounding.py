@@ -8,6 +8,7 @@ from lgpsvm.arrays import Floats
 from lgpsvm.predict.centroids import Centroids
 from lgpsvm.predict.familiarity import Familiarity
 from lgpsvm.predict.novelty import Novelty
+from lgpsvm.preprocess.normalise import LARGEST_LOG
 
 _STEP = 0.5  # in standard deviations; for a size, in doublings
 
@@ -42,8 +43,10 @@ def rounded_centroids(centroids: Centroids) -> Centroids:
 def rounded_checks(novelty: Novelty, familiarity: Familiarity) -> tuple[Novelty, Familiarity]:
     """A median or an extreme is one sample's own number, by which that sample would be known."""
     levels, unevenness = familiarity.levels, familiarity.unevenness
+    if levels is not None:
+        levels = rounded(levels, np.minimum(np.diff(levels), LARGEST_LOG) / 8)
     return replace(novelty, usual=float(f"{novelty.usual:.2g}")), replace(
         familiarity,
-        levels=None if levels is None else rounded(levels, np.diff(levels) / 8),
+        levels=levels,
         unevenness=unevenness and round(unevenness, 2),
     )

@@ -11,7 +11,7 @@ from lgpsvm.options import TrainOptions
 
 
 def check_trainable(
-    dataset: Dataset, options: TrainOptions, limits: Limits = DEFAULT_LIMITS
+    dataset: Dataset, options: TrainOptions, limits: Limits = DEFAULT_LIMITS, threads: int = 1
 ) -> tuple[Cohort, list[str]]:
     """The cohort and its class names, or a DataError that says what is in the way."""
     values, labels = dataset.values, dataset.labels
@@ -32,9 +32,8 @@ def check_trainable(
     _check_values(dataset)
 
     numbers = {name: number for number, name in enumerate(names)}
-    cohort = Cohort.of(
-        values, np.array([numbers[label] for label in labels]), dataset.groups, dataset.batches
-    )
+    classes = np.array([numbers[label] for label in labels])
+    cohort = Cohort.of(values, classes, dataset.groups, dataset.batches, threads)
     _check_class_sizes(cohort, names, options)
     return cohort, names
 

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Callable
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
@@ -30,6 +30,8 @@ from lgpsvm.validation.nested import fit_and_validate
 from lgpsvm.validation.recognition import Signatures
 from lgpsvm.version import __version__
 
+_SMALL_JOB = 700_000
+
 
 @takes_options(TrainOptions)
 def train(
@@ -51,13 +53,23 @@ def train(
     """
     settings = TrainOptions.checked(**options)
     dataset = as_dataset(dataset, limits=limits).labelled()
-    with single_threaded_blas():
-        cohort, names = check_trainable(dataset, settings, limits)
-        cohort = replace(cohort, threads=thread_count(n_jobs))
+    threads = _threads(dataset, settings, n_jobs)
+    with single_threaded_blas(), ThreadPoolExecutor(1) as aside:
+        checksum = aside.submit(dataset.checksum)
+        cohort, names = check_trainable(dataset, settings, limits, threads)
         fit, estimates, shared = fit_and_validate(
-            dataset, cohort, names, settings, cohort.threads, progress
+            dataset, cohort, names, settings, threads, progress
         )
-        return _assemble(dataset, cohort, names, settings, fit, estimates, shared)
+        return _assemble(
+            dataset, cohort, names, settings, fit, estimates, shared, checksum.result()
+        )
+
+
+def _threads(dataset: Dataset, options: TrainOptions, n_jobs: int | None) -> int:
+    """A small default job is mostly Python, where threads would only wait for each other."""
+    samples, genes = dataset.values.shape
+    is_quick = options.recipe == "auto" and not (options.particles or options.permutations)
+    return 1 if is_quick and samples * (genes + 30 * samples) < _SMALL_JOB else thread_count(n_jobs)
 
 
 def _assemble(
@@ -68,6 +80,7 @@ def _assemble(
     fit: Fit,
     estimates: dict[str, Any],
     shared: dict[str, Any],
+    checksum: str,
 ) -> Model:
     genes = list(dataset.genes) if fit.genes is None else [dataset.genes[g] for g in fit.genes]
     view, shares, symbols = fit.view, fit.classifier.influence, gene_symbols(dataset)
@@ -93,7 +106,7 @@ def _assemble(
         dataset=dataset.summary(),
         source=dataset.source,
         grouped=dataset.groups is not None,
-        checksum=dataset.checksum(),
+        checksum=checksum,
         versions={
             "lgpsvm": __version__,
             "python": platform.python_version(),

@@ -47,8 +47,14 @@ def test_a_fit_for_its_test_rows_calls_them_as_a_whole_model_does(recipe, genes)
     expected, calls = whole.classifier.classify(values[TEST]), quick.classify(TEST)
     np.testing.assert_allclose(calls.scores, expected.scores, atol=2e-3)
     np.testing.assert_array_equal(calls.withheld, expected.withheld)
-    np.testing.assert_array_equal(quick.linear_classes(TEST), whole.linear_classes(TEST))
     np.testing.assert_allclose(quick.classifier.influence, whole.classifier.influence, atol=1e-3)
+
+
+def test_the_linear_baseline_is_the_model_itself_when_that_is_linear():
+    fit = tuner(simulated.cohort(effect=0.5).values, kernel="linear").fit(TEST)
+    sent = fit._embed(TEST)
+    own = fit.pipeline.call(sent.scores, sent.norms)[0]
+    np.testing.assert_array_equal(fit.linear_classes(TEST), own)
 
 
 @pytest.mark.parametrize("rarest, folds", [(1500, 1), (30, 4)])

@@ -155,6 +155,16 @@ def test_with_every_coefficient_at_its_bound_the_bias_is_central():
         assert abs(decisions[classes == 0].max() + decisions[classes == 1].min()) < 1e-9
 
 
+@pytest.mark.parametrize("n_classes, most", [(2, 2500), (3, 2500), (3, 100)])
+def test_machines_that_share_dot_products_equal_those_fitted_alone(monkeypatch, n_classes, most):
+    scores, classes = oracles.blobs(603, 10, n_classes)
+    choices = [Parameters("linear"), Parameters(gamma=0.1, eta=0.1)]
+    alone = [Svm.fit(scores, classes, n_classes, each) for each in choices]
+    monkeypatch.setattr("lgpsvm.svm.machine._MOST_AT_ONCE", most)
+    for one, other in zip(Svm.fit_each(scores, classes, n_classes, choices), alone, strict=True):
+        np.testing.assert_allclose(one.decide(scores), other.decide(scores), atol=2e-2)
+
+
 def test_a_large_cohort_is_solved_pair_by_pair_to_the_same_machine(monkeypatch):
     (scores, classes), weights = oracles.blobs(101, 10, 4), np.array([1, 2, 0.5, 1])
     whole = Svm.fit(scores, classes, 4, Parameters(), weights)

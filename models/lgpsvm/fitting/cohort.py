@@ -58,14 +58,15 @@ class Cohort:
         classes: Ints,
         patients: list[str] | None = None,
         batches: list[str] | None = None,
+        threads: int = 1,
     ) -> Self:
         values = doubles(values)
-        links = duplicate_links(values, classes)
+        links = duplicate_links(values, classes, threads)
         copies = connect(len(values), links)
         named = [patient or row for row, patient in enumerate(patients or [])]
         groups = connect(len(values), links + same_key_links(named))
         batch = np.unique(batches or [""] * len(values), return_inverse=True)[1]
-        return cls(values, classes, int(classes.max()) + 1, copies, groups, batch)
+        return cls(values, classes, int(classes.max()) + 1, copies, groups, batch, threads)
 
     def relabelled(self, classes: Ints) -> Self:
         """The same samples in other classes, sharing the work that labels do not affect."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.preprocess.normalise import normalise
+from lgpsvm.threads import in_parallel
 
 _GENES = 1000  # enough to tell profiles apart
 _GENES_FOR_RANKS, _LEAST_GENES = 20, 5  # with fewer, unrelated samples fall close by chance
@@ -20,17 +21,18 @@ _ALL_BUT_EXACT = 1e-3
 Link = tuple[int, int]
 
 
-def duplicate_links(values: Floats, classes: Ints) -> list[Link]:
+def duplicate_links(values: Floats, classes: Ints, threads: int = 1) -> list[Link]:
     """Pairs of identical or near-identical rows."""
     links = same_key_links([hash(row.tobytes()) for row in values])
     if values.shape[1] < _LEAST_GENES:
         return links
     distinct = np.setdiff1d(np.arange(len(values)), [copy for _, copy in links])
     if values.shape[1] >= _GENES_FOR_RANKS:
-        near = _near_links(_profiles(values, distinct), classes[distinct], _GAPS)
+        profiles, gaps = _profiles(values, distinct), _GAPS
     else:
-        plain = np.nan_to_num(np.arcsinh(values[distinct]))
-        near = _near_links(plain, classes[distinct], np.full_like(_GAPS, _ALL_BUT_EXACT))
+        profiles = np.nan_to_num(np.arcsinh(values[distinct]))
+        gaps = np.full_like(_GAPS, _ALL_BUT_EXACT)
+    near = _near_links(profiles, classes[distinct], gaps, threads)
     return links + [(int(distinct[a]), int(distinct[b])) for a, b in near]
 
 
@@ -65,10 +67,10 @@ def _profiles(values: Floats, rows: Ints) -> Floats:
     return np.nan_to_num(scores, copy=False)
 
 
-def _near_links(profiles: Floats, classes: Ints, gaps: Floats) -> list[Link]:
+def _near_links(profiles: Floats, classes: Ints, gaps: Floats, threads: int) -> list[Link]:
     if len(profiles) < 3:
         return []
-    neighbours, distances, usual = _nearest(profiles, classes)
+    neighbours, distances, usual = _nearest(profiles, classes, threads)
     copies = np.arange(1, distances.shape[1])
     # A whole class that lies close together is homogeneous, not one sample.
     is_whole_class = copies >= np.bincount(classes)[classes, None] - 1
@@ -79,24 +81,34 @@ def _near_links(profiles: Floats, classes: Ints, gaps: Floats) -> list[Link]:
     return [(a, b) for a, count in enumerate(counts) for b in neighbours[a, :count].tolist()]
 
 
-def _nearest(profiles: Floats, classes: Ints) -> tuple[Ints, Floats, float]:
+def _nearest(profiles: Floats, classes: Ints, threads: int) -> tuple[Ints, Floats, float]:
     """Each row's nearest others, their square distances, and the median one within a class."""
     n, norms = len(profiles), np.einsum("ij,ij->i", profiles, profiles)
     count = min(_NEIGHBOURS, n - 1)
-    neighbours, distances, within_class = np.empty((n, count), np.int64), np.empty((n, count)), []
-    for start in range(0, n, _ROWS_AT_ONCE):
+    neighbours, distances = np.empty((n, count), np.int64), np.empty((n, count))
+
+    def search(start: int) -> Floats:
         rows = slice(start, start + _ROWS_AT_ONCE)
         block = -2 * profiles[rows] @ profiles.T
         block += norms
         block += norms[rows, None]
-        np.maximum(block, 0, out=block)
         np.fill_diagonal(block[:, start:], np.inf)
-        near = np.argpartition(block, count - 1, axis=1)[:, :count]
-        order = np.argsort(np.take_along_axis(block, near, axis=1), axis=1)
-        neighbours[rows] = np.take_along_axis(near, order, axis=1)
+        neighbours[rows] = _smallest(block, count)
         distances[rows] = np.take_along_axis(block, neighbours[rows], axis=1)
         some = slice(None, None, n // _ROWS_AT_ONCE + 1)
         are_classmates = classes[rows][some, None] == classes
-        within_class.append(block[some][are_classmates & np.isfinite(block[some])])
-    usual = np.concatenate(within_class)
-    return neighbours, distances, float(np.median(usual)) if len(usual) else 0.0
+        return block[some][are_classmates & np.isfinite(block[some])]
+
+    usual = np.concatenate(in_parallel(search, range(0, n, _ROWS_AT_ONCE), threads))
+    return neighbours, distances.clip(0), max(float(np.median(usual)), 0) if len(usual) else 0.0
+
+
+def _smallest(block: Floats, count: int) -> Ints:
+    """The columns of each row's `count` smallest values, in order."""
+    # No such value is above the count-th smallest of the first columns, which leaves few to sort.
+    limits = np.partition(block[:, : 30 * count], count - 1, axis=1)[:, count - 1]
+    found = np.empty((len(block), count), np.int64)
+    for row, (values, limit) in enumerate(zip(block, limits, strict=True)):
+        near = np.flatnonzero(values <= limit)
+        found[row] = near[np.argsort(values[near], kind="stable")[:count]]
+    return found

@@ -1,7 +1,6 @@
 """A classifier fitted with tuned parameters, and its checks set on the inner folds' test rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,6 +20,7 @@ from lgpsvm.predict.pipeline import Embedding, Pipeline, from_decisions
 from lgpsvm.preprocess.normalise import Normaliser
 from lgpsvm.preprocess.pca import Components
 from lgpsvm.results.fit import Search
+from lgpsvm.svm.layout import Problem
 from lgpsvm.svm.machine import Svm, held_out_decisions
 from lgpsvm.svm.space import Parameters
 from lgpsvm.svm.workspace import pose
@@ -44,8 +44,10 @@ class Rehearsal(NamedTuple):
     @classmethod
     def of(cls, steps: Steps, view: View, parameters: Parameters) -> Self:
         found, n = steps.components(view, parameters), len(view.train)
-        decisions = _decisions(steps, view, found, parameters)
-        linear = _decisions(steps, view, found, replace(parameters, kernel="linear"))
+        problem, count = _problem(steps, view, found), len(view.test)
+        # The linear kernel goes first, since it alone leaves the problem usable.
+        linear = held_out_decisions(problem, replace(parameters, kernel="linear"), count)
+        decisions = held_out_decisions(problem, parameters, count)
         return cls(
             view.test, decisions, linear, _novelty(view, found), found.scores[n:], found.norms[n:]
         )
@@ -63,7 +65,8 @@ class Fit:
     view: View
     components: Components
     _steps: Steps
-    _rehearsals: list[Rehearsal]
+    _linear: Pipeline | None
+    """The same pipeline with a linear kernel, as a baseline for a fit that is tested."""
 
     @classmethod
     def of(
@@ -75,13 +78,18 @@ class Fit:
         search: Search,
         genes: Ints | None,
         odd: dict[int, str],
+        is_tested: bool,
     ) -> Self:
         cohort, found = view.cohort, steps.components(view, parameters, axes=True)
         held_out = np.concatenate([each.test for each in rehearsals])
         truth = cohort.classes[held_out]
         decisions = np.concatenate([each.decisions for each in rehearsals])
         calibration = steps.calibrate(decisions, truth, cohort.n_classes)
-        svm = _svm(steps, view, found, parameters)
+        choices = [replace(parameters, kernel="linear")] * is_tested + [parameters]
+        scores, weights = steps.svm_input(view, found)
+        *plain, svm = Svm.fit_each(
+            scores[: len(view.train)], view.classes, cohort.n_classes, choices, weights
+        )
         pulls = class_pulls(svm)
         if len(view.test):  # they have their scores already, which saves finding every loading
             projection = steps.projection(view, parameters, found.along(pulls))
@@ -103,7 +111,12 @@ class Fit:
             influence,
             usual_coverage=float(np.clip((influence @ presence).mean(), 0.01, 1)),
         )
-        return cls(classifier, pipeline, search, genes, odd, view, found, steps, rehearsals)
+        linear = None
+        if plain:
+            decisions = np.concatenate([each.linear_decisions for each in rehearsals])
+            calibration = steps.calibrate(decisions, truth, cohort.n_classes)
+            linear = replace(pipeline, svm=plain[0], calibration=calibration)
+        return cls(classifier, pipeline, search, genes, odd, view, found, steps, linear)
 
     def classify(self, test: Ints) -> Calls:
         """These rows of the cohort, called as new samples are."""
@@ -116,22 +129,10 @@ class Fit:
 
         return Calls.joined(map(examine, self.classifier.batches(len(test))))
 
-    @cached_property
-    def linear(self) -> Pipeline:
-        """The same pipeline with a linear kernel."""
-        steps, view, cohort = self._steps, self.view, self.view.cohort
-        parameters = replace(self.pipeline.svm.parameters, kernel="linear")
-        decisions = np.concatenate([each.linear_decisions for each in self._rehearsals])
-        truth = cohort.classes[np.concatenate([each.test for each in self._rehearsals])]
-        return replace(
-            self.pipeline,
-            svm=_svm(steps, view, self.components, parameters),
-            calibration=steps.calibrate(decisions, truth, cohort.n_classes),
-        )
-
     def linear_classes(self, test: Ints) -> Ints:
+        assert self._linear
         sent = self._embed(test)
-        return self.linear.call(sent.scores, sent.norms)[0]
+        return self._linear.call(sent.scores, sent.norms)[0]
 
     def _embed(self, test: Ints) -> Embedding:
         view, (scores, norms, *_) = self.view, self.components
@@ -148,22 +149,15 @@ class Fit:
         size, by_size = view.values.shape[1], {}
         for fewer in (each for each in _PANEL_SIZES if each < size):
             part = steps.view(view.cohort.of_genes(np.arange(fewer)), view.kind, view.train, test)
-            decisions = _decisions(steps, part, steps.components(part, parameters), parameters)
+            problem = _problem(steps, part, steps.components(part, parameters))
+            decisions = held_out_decisions(problem, parameters, len(test))
             by_size[fewer] = from_decisions(decisions, None)[0]
         return by_size | {size: self.classify(test).classes}
 
 
-def _decisions(steps: Steps, view: View, found: Components, parameters: Parameters) -> Floats:
+def _problem(steps: Steps, view: View, found: Components) -> Problem:
     scores, weights = steps.svm_input(view, found)
-    problem = pose(scores, view.classes, view.cohort.n_classes, weights)
-    return held_out_decisions(problem, parameters, len(view.test))
-
-
-def _svm(steps: Steps, view: View, found: Components, parameters: Parameters) -> Svm:
-    scores, weights = steps.svm_input(view, found)
-    return Svm.fit(
-        scores[: len(view.train)], view.classes, view.cohort.n_classes, parameters, weights
-    )
+    return pose(scores, view.classes, view.cohort.n_classes, weights)
 
 
 def _anchors(view: View) -> Ints:

@@ -88,7 +88,7 @@ def _is_alone(trial: Cohort, rows: Ints, kind: Kind) -> Mask:
     values, groups = _centred(trial, rows, kind), trial.groups[rows]
     some = np.searchsorted(rows, thinned(rows, trial.classes, _ROWS))
     norms = np.einsum("ij,ij->i", values, values)
-    squares = norms[:, None] + norms[some] - 2 * values @ values[some].T
+    squares = norms[:, None] + norms[some] - values @ (2 * values[some].T)
     squares[groups[:, None] == groups[some]] = np.inf
     classes, among = trial.classes[rows], squares[some]
     pairs = [

@@ -71,7 +71,7 @@ class Tuner:
         del views[:]
         is_plain = not (cohort.missing.any() or cohort.batches.any())
         view = self._view(kind, genes, rows, test if is_plain else None)
-        return Fit.of(steps, view, parameters, rehearsals, trace, genes, odd)
+        return Fit.of(steps, view, parameters, rehearsals, trace, genes, odd, test is not None)
 
     def quick_scores(self, test: Ints, kind: Kind | None = None) -> Floats:
         """Test rows x classes, from a fit without inner folds.

@@ -15,7 +15,7 @@ _SAMPLED = 200
 def gene_symbols(dataset: Dataset) -> dict[str, str]:
     """By gene id, the symbol that the file, a gene map or the human table adds to it."""
     symbols: dict[str, str] = {}
-    if any(map(is_stable_id, dataset.genes)):
+    if any(map(is_stable_id, dataset.genes[:: len(dataset.genes) // _SAMPLED + 1])):
         for gene, identity in zip(dataset.genes, human.identify(dataset.genes), strict=True):
             if identity and identity[0] in (human.ENSEMBL, human.ENTREZ):
                 symbols[gene] = identity[1]

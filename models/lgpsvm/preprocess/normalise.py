@@ -25,7 +25,7 @@ _COMMON_DEPTHS = {"depth_log": 30.0, "panel_log": 8.0}
 _LARGEST = 1e30  # keeps any input inside float32
 LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
 GENES_FOR_RANKS = 15  # with fewer, ranks are too coarse to rely on
-_MAGNITUDE = 2**63 - 1  # a double's bits, less its sign
+_GENE, _MOVES = 2**32 - 1, 4
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -102,30 +102,58 @@ def _gumbel_scores(n_genes: int) -> Floats:
 
 
 def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
-    """Sorting integers with the gene in their low bits is three times as fast as an argsort."""
-    values, gene_bits = doubles(values), (1 << values.shape[1].bit_length()) - 1
-    scores, keys = _gumbel_scores(values.shape[1]), _keys(values, gene_bits)
-    keys.sort(axis=1)
-    if not _score_ranks(values, keys, gene_bits, scores, genes_by_rank, out):
-        _score_ranks(values, np.argsort(values, axis=1), gene_bits, scores, genes_by_rank, out)
+    values, scores = doubles(values), _gumbel_scores(values.shape[1])
+    keys, spare = np.empty(values.shape, np.int64), np.empty(len(scores), np.int64)
+    digit = 11 if len(scores) > 1500 else 8  # bits
+    counts = np.empty((-(-32 // digit), 1 << digit), np.uint32)
+    _sort(values, digit, counts, spare, keys)
+    if not _score_ranks(values, keys, scores, genes_by_rank, np.empty(len(scores)), out):
+        order = np.argsort(values, axis=1)
+        _score_ranks(values, order, scores, genes_by_rank, np.empty(len(scores)), out)
 
 
 @jit.entry
-def _keys(values: Floats, gene_bits: int) -> Ints:
-    """Integers in the values' order, but for the low bits. Missing values come last."""
-    keys = values.copy().view(np.int64)
+def _sort(values: Floats, digit: int, counts: Ints, spare: Ints, out: Ints) -> None:
+    """Each row's keys in order, with missing values last. A key's high half is the value in single
+    precision, and its low half the gene.
+
+    It is a radix sort, since NumPy's own sort is five times slower on some common CPUs (Zen 4).
+    """
+    n_genes, (passes, digits) = values.shape[1], counts.shape
     for sample in range(len(values)):
-        row, bits = values[sample], keys[sample]
-        for gene in range(len(row)):
-            key = bits[gene] if row[gene] >= 0 else ~bits[gene]
-            key = key & _MAGNITUDE if row[gene] >= 0 else key | ~_MAGNITUDE
-            bits[gene] = (key if row[gene] == row[gene] else _MAGNITUDE) & ~gene_bits | gene
-    return keys
+        row = values[sample]
+        keys, other = (spare, out[sample]) if passes % 2 else (out[sample], spare)
+        for gene in range(n_genes):
+            bits = np.int64(np.float32(np.float32(row[gene]) + np.float32(0)).view(np.int32))
+            bits = ~bits if bits < 0 else bits | 1 << 31
+            keys[gene] = (bits if row[gene] == row[gene] else _GENE) << 32 | gene
+        for turn in range(passes):
+            places, shift, total = counts[turn], 32 + turn * digit, 0
+            mask = min(digits, 1 << (64 - shift)) - 1
+            for each in range(digits):
+                places[each] = 0
+            for gene in range(n_genes):
+                places[np.uint64(keys[gene] >> shift & mask)] += 1
+            for each in range(digits):
+                places[each], total = total, total + places[each]
+            for gene in range(n_genes):
+                own = np.uint64(keys[gene] >> shift & mask)
+                other[places[own]] = keys[gene]
+                places[own] += 1
+            keys, other = other, keys
+        moves = _MOVES * n_genes  # for the few values that only double precision tells apart
+        for first in range(1, n_genes):
+            place = first
+            while place and moves and keys[place] >> 32 == keys[place - 1] >> 32:
+                if not row[keys[place] & _GENE] < row[keys[place - 1] & _GENE]:
+                    break
+                keys[place], keys[place - 1] = keys[place - 1], keys[place]
+                place, moves = place - 1, moves - 1
 
 
 @jit.entry
 def _score_ranks(
-    values: Floats, keys: Ints, gene_bits: int, scores: Floats, genes_by_rank: Ints, out: Floats
+    values: Floats, keys: Ints, scores: Floats, genes_by_rank: Ints, kept: Floats, out: Floats
 ) -> bool:
     """Gives the r-th smallest value the r-th score, and tied values the mean of theirs.
 
@@ -134,13 +162,12 @@ def _score_ranks(
     sorted `keys` were too coarse to put in order.
     """
     n_genes = len(scores)
-    kept = np.empty(n_genes)
     for sample in range(len(values)):
         row, order, target = values[sample], keys[sample], out[sample]
         present = n_genes
-        while present and np.isnan(row[order[present - 1] & gene_bits]):
+        while present and np.isnan(row[order[present - 1] & _GENE]):
             present -= 1
-            target[order[present] & gene_bits] = np.nan
+            target[order[present] & _GENE] = np.nan
         own = scores if present == n_genes else kept
         if present < n_genes and len(genes_by_rank):
             place = 0
@@ -154,14 +181,14 @@ def _score_ranks(
         first, total = 0, 0.0
         for place in range(present):
             total += own[place]
-            if place + 1 < present and order[place] | gene_bits == order[place + 1] | gene_bits:
-                value, following = row[order[place] & gene_bits], row[order[place + 1] & gene_bits]
+            if place + 1 < present and order[place] >> 32 == order[place + 1] >> 32:
+                value, following = row[order[place] & _GENE], row[order[place + 1] & _GENE]
                 if value > following:
                     return False
                 if value == following:
                     continue
             score = total / (place + 1 - first) if place > first else total
             for tied in range(first, place + 1):
-                target[order[tied] & gene_bits] = score
+                target[order[tied] & _GENE] = score
             first, total = place + 1, 0.0
     return True

@@ -64,8 +64,7 @@ class Projection:
         if pca.mixing is None:
             loadings = np.transpose(pca.axes)  # type: ignore[arg-type]
         else:
-            blocks = scaled_blocks(values, rows, centre, scale, pca.mixing.dtype)
-            loadings = np.hstack([pca.mixing.T @ block for block in blocks])
+            loadings = _mixed(pca.mixing, values, rows, centre, scale)
         shares = scale**2 * variance / max(pca.norms[: len(rows)].mean(), 1e-300)
         return cls(centre.copy(), scale, np.ascontiguousarray(loadings, np.float32), shares)
 
@@ -90,6 +89,20 @@ class Projection:
         _project(scaled, self.loadings, scores)
         share = np.maximum(measured, _LEAST_MEASURED)
         return scores[:n, :count] / share[:, None], norms / share, measured
+
+
+def _mixed(mixing: Floats, values: Floats, rows: Ints, centre: Floats, scale: Floats) -> Floats:
+    """The sums of the scaled `rows` that `mixing` describes, as sums x genes."""
+    if values.dtype == mixing.dtype and np.abs(centre * scale).max() < 1:
+        # Values this near the origin lose no digits if they are summed first, which copies nothing.
+        of_all = np.zeros((mixing.shape[1], len(values)), mixing.dtype)
+        of_all[:, rows] = mixing.T
+        sums: Floats = of_all @ values
+        sums -= np.outer(of_all.sum(axis=1), centre.astype(sums.dtype))
+        if np.isfinite(sums.sum()):  # no value is missing
+            return sums * scale.astype(sums.dtype)
+    blocks = scaled_blocks(values, rows, centre, scale, mixing.dtype)
+    return np.hstack([mixing.T @ block for block in blocks])
 
 
 def scaled_blocks(

@@ -82,9 +82,9 @@ class Imitation(NamedTuple):
         classifier = Classifier(pipeline, novelty, centroids, familiarity, influence, float(usual))
         return cls(genes if fit.genes is None else fit.genes[genes], classifier, stats)
 
-    def classify(self, values: Floats) -> Calls:
-        """`values` have all of the cohort's genes."""
-        return self.classifier.classify(values.take(self.columns, axis=1))
+    def classify(self, values: Floats, rows: Ints) -> Calls:
+        """These rows of the whole cohort's `values`."""
+        return self.classifier.classify(values[np.ix_(rows, self.columns)])
 
     def form(self, genes: list[str], classes: list[str], fields: dict[str, Any]) -> SharedForm:
         """`genes` name the cohort's columns, and `fields` are this form's own for its result."""

@@ -1,6 +1,7 @@
 """The one-vs-one support vector classifier."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -52,19 +53,33 @@ class Svm:
         parameters: Parameters,
         class_weights: Floats | None = None,
     ) -> Self:
+        return cls.fit_each(scores, classes, n_classes, [parameters], class_weights)[0]
+
+    @classmethod
+    def fit_each(
+        cls,
+        scores: Floats,
+        classes: Ints,
+        n_classes: int,
+        choices: Sequence[Parameters],
+        class_weights: Floats | None = None,
+    ) -> list[Self]:
+        """Machines that share their dot products. All but the last must be linear: see `solve`."""
         if len(scores) != len(classes):
             raise ValueError("each sample needs one of the classes")
-        counts = np.bincount(classes, minlength=n_classes)
+        counts, order = np.bincount(classes, minlength=n_classes), class_order(classes)
         if len(scores) > _MOST_AT_ONCE and n_classes > 2 and counts.all():
-            coefficients, biases = _pair_by_pair(scores, classes, parameters, class_weights)
+            solutions = _pair_by_pair(scores, classes, choices, class_weights)
         else:
-            coefficients, biases, _ = solve(
-                pose(scores, classes, n_classes, class_weights), parameters
-            )
-        kept = np.flatnonzero(coefficients.any(axis=0))
-        support = np.ascontiguousarray(scores[class_order(classes)[kept]], dtype=np.float64)
-        starts = np.searchsorted(kept, np.append(0, counts.cumsum()))
-        return cls(parameters, support, starts, coefficients.take(kept, axis=1), biases)
+            problem = pose(scores, classes, n_classes, class_weights)
+            solutions = [solve(problem, each)[:2] for each in choices]
+        machines = []
+        for parameters, (coefficients, biases) in zip(choices, solutions, strict=True):
+            kept = np.flatnonzero(coefficients.any(axis=0))
+            support = np.ascontiguousarray(scores[order[kept]], dtype=np.float64)
+            starts = np.searchsorted(kept, np.append(0, counts.cumsum()))
+            machines.append(cls(parameters, support, starts, coefficients.take(kept, 1), biases))
+        return machines
 
     def pull(self, first: int, second: int) -> Floats:
         """Toward the first class and away from the second, which is a later one.
@@ -97,7 +112,10 @@ class Svm:
 
 
 def solve(problem: Problem, parameters: Parameters) -> tuple[Floats, Floats, Floats]:
-    """One fit: its coefficients, biases and test decisions. Uses the problem up."""
+    """One fit: its coefficients, biases and test decisions.
+
+    The kernel's values overwrite the problem's dot products, so only a linear one leaves it usable.
+    """
     kind, table = compiled.KERNELS.index(parameters.kernel), parameters.row()[None]
     coefficients = np.zeros((1, len(problem.weights) - 1, problem.dots.shape[1]))
     work = workspace([problem], reuse=True)
@@ -106,27 +124,28 @@ def solve(problem: Problem, parameters: Parameters) -> tuple[Floats, Floats, Flo
 
 
 def _pair_by_pair(
-    scores: Floats, classes: Ints, parameters: Parameters, weights: Floats | None
-) -> tuple[Floats, Floats]:
+    scores: Floats, classes: Ints, choices: Sequence[Parameters], weights: Floats | None
+) -> list[tuple[Floats, Floats]]:
     """The same coefficients and biases, in memory for the two largest classes rather than all."""
     order, counts = class_order(classes), np.bincount(classes)
     members = np.split(np.arange(len(order)), counts.cumsum()[:-1])
-    coefficients, biases = np.zeros((len(counts) - 1, len(order))), []
+    coefficients = np.zeros((len(choices), len(counts) - 1, len(order)))
+    biases = np.zeros((len(choices), math.comb(len(counts), 2)))
     room = room_for(np.sort(counts)[-2:].sum())
-    for first, second in combinations(range(len(counts)), 2):
-        places, sides = (
-            np.append(members[first], members[second]),
-            np.repeat([0, 1], counts[[first, second]]),
-        )
+    for pair, (first, second) in enumerate(combinations(range(len(counts)), 2)):
+        places = np.append(members[first], members[second])
+        sides = np.repeat([0, 1], counts[[first, second]])
         own = None if weights is None else weights[[first, second]]
-        found, bias, _ = solve(pose(scores[order[places]], sides, 2, own, room), parameters)
-        coefficients[np.where(sides, first, second - 1), places] = found[0]
-        biases.append(bias[0])
-    return coefficients, np.array(biases)
+        problem = pose(scores[order[places]], sides, 2, own, room)
+        for number, parameters in enumerate(choices):
+            found, bias, _ = solve(problem, parameters)
+            coefficients[number, np.where(sides, first, second - 1), places] = found[0]
+            biases[number, pair] = bias[0]
+    return list(zip(coefficients, biases, strict=True))
 
 
 def held_out_decisions(problem: Problem, parameters: Parameters, count: int) -> Floats:
-    """The `count` test samples x pairs, as `Svm.decide` gives them. Uses the problem up."""
+    """The `count` test samples x pairs, as `Svm.decide` gives them. See `solve`."""
     return np.ascontiguousarray(solve(problem, parameters)[2].T[:count])
 
 

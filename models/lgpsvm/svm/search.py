@@ -158,7 +158,8 @@ class _Scorer:
             waiting.clear()
         for helper in helpers:
             helper.result()
-        if self.steps == 0:  # the hardest fold first drops particles soonest
+        if self.steps == 0 and self.fitness == "accuracy":
+            # The hardest fold first drops particles soonest.
             self.order = np.argsort(-np.quantile(loss, 0.25, axis=0), kind="stable").tolist()
         self.steps += 1
         self.report(self.steps)

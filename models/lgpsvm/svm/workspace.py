@@ -10,6 +10,7 @@ from lgpsvm.svm.compiled import LANES, padded
 from lgpsvm.svm.layout import Gram, Newton, Pair, Problem, Workspace
 
 _NEWTON_BLOCK = 512  # the most coefficients that a Newton step moves
+_BAND = 256
 
 
 def pose(
@@ -33,7 +34,11 @@ def pose(
         dots = np.matmul(columns[: len(classes)], columns.T, out=_aligned(len(classes), width))
     else:
         square = room[: width**2].reshape(width, width)
-        dots = np.matmul(columns, columns.T, out=square)[: len(classes)]
+        for first in range(0, width, _BAND):  # half of it, mirrored while it is in the cache
+            band, last = slice(first, first + _BAND), first + _BAND
+            np.matmul(columns[band], columns[:last].T, out=square[band, :last])
+            square[:first, band] = square[band, :first].T
+        dots = square[: len(classes)]
     return Problem(dots[None], norms[None], *_class_table(classes, n_classes, weights))
 
 

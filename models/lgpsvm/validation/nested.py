@@ -165,7 +165,7 @@ class Work:
         return tried[0 if n_genes >= _MANY_GENES else -1]
 
     def _shared_calls(self, fit: Fit, test: Ints) -> Calls:
-        return Imitation.of(fit).classify(self.cohort.values[test])
+        return Imitation.of(fit).classify(self.cohort.values, test)
 
     def _fit(
         self, rows: Ints, rng: np.random.Generator, advance: Advance, test: Ints | None = None

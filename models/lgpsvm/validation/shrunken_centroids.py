@@ -31,7 +31,9 @@ class ShrunkenCentroids:
     def of(cls, values: Floats, classes: Ints, n_classes: int, blocks: list[Ints]) -> Self:
         # The shift changes no result. It keeps the sums of squares accurate in single precision.
         shift = np.nan_to_num(np.fmax.reduce(values[:8], axis=0))
-        parts = [(values[rows] - shift).astype(np.float32, copy=False) for rows in blocks]
+        parts = [values[rows].astype(np.float32, copy=False) for rows in blocks]
+        for part in parts:
+            part -= shift
         members = [np.eye(n_classes, dtype=np.float32)[:, classes[rows]] for rows in blocks]
         known, counts = None, np.array([each.sum(axis=1, keepdims=True) for each in members])
         squares = np.array([np.einsum("ij,ij->j", part, part) for part in parts])

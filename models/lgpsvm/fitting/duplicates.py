@@ -97,7 +97,8 @@ def _nearest(profiles: Floats, classes: Ints, threads: int) -> tuple[Ints, Float
         distances[rows] = np.take_along_axis(block, neighbours[rows], axis=1)
         some = slice(None, None, n // _ROWS_AT_ONCE + 1)
         are_classmates = classes[rows][some, None] == classes
-        return block[some][are_classmates & np.isfinite(block[some])]
+        within_class: Floats = block[some][are_classmates & np.isfinite(block[some])]
+        return within_class
 
     usual = np.concatenate(in_parallel(search, range(0, n, _ROWS_AT_ONCE), threads))
     return neighbours, distances.clip(0), max(float(np.median(usual)), 0) if len(usual) else 0.0

@@ -45,7 +45,7 @@ class Familiarity:
         """
         signs = _signs(distance, isolation, residuals)
         means, spreads = signs.mean(axis=0), signs.std(axis=0)
-        wider = 1 + 1 / len(signs)  # a few samples understate how much the next one can differ
+        wider = 1 + 3 / len(signs)  # a few samples understate how much the next one can differ
         scales = (spreads > 0) / np.maximum(spreads, _LEAST_SPREAD) / wider
         spread = max(float(((signs - means) * scales)[:, :3].sum(axis=1).std()), 1) * wider
         likeness = residuals.likeness

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lgpsvm import jit
 from lgpsvm.arrays import Floats, Ints, doubles
@@ -113,7 +114,7 @@ def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
 
 
 @jit.entry
-def _sort(values: Floats, digit: int, counts: Ints, spare: Ints, out: Ints) -> None:
+def _sort(values: Floats, digit: int, counts: NDArray[np.uint32], spare: Ints, out: Ints) -> None:
     """Each row's keys in order, with missing values last. A key's high half is the value in single
     precision, and its low half the gene.
 

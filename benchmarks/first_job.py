@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests import servers
 
-from benchmarks.serving_tools import print_header, print_row
+from benchmarks import cohorts
 from lgpsvm import example_path
 
 PARTS = ("models", "worker", "service")
@@ -54,9 +54,9 @@ def main() -> None:
     for _ in range(arguments.repeats):
         for name, clone in clones.items():
             runs[name].append(first_job(clone))
-    print_header("Median seconds", "Until it answers", "Until the first job ends", "A second job")
+    cohorts.header("Median seconds", "Until it answers", "Until the first job ends", "A second job")
     for name, times in runs.items():
-        print_row(name, *(f"{statistics.median(each):.1f}" for each in zip(*times, strict=True)))
+        cohorts.row(name, *(f"{statistics.median(each):.1f}" for each in zip(*times, strict=True)))
 
 
 if __name__ == "__main__":

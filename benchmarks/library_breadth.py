@@ -12,7 +12,7 @@ from tests import simulated
 
 import lgpsvm
 from benchmarks import cohorts
-from benchmarks.serving_tools import print_header, print_row, seconds
+from benchmarks.serving_tools import seconds
 from lgpsvm.warm_up import warm_up
 
 SIZES = [((20, 20), 500), ((80,) * 5, 8_000)]
@@ -77,9 +77,9 @@ def main():
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             columns.append(times(*size, Path(folder)))
-    print_header("Seconds", *(f"{sum(sizes)} x {n_genes:,}" for sizes, n_genes in SIZES))
+    cohorts.header("Seconds", *(f"{sum(sizes)} x {n_genes:,}" for sizes, n_genes in SIZES))
     for work in columns[0]:
-        print_row(work, *(f"{column[work]:.3f}" for column in columns))
+        cohorts.row(work, *(f"{column[work]:.3f}" for column in columns))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 Every method gets the same folds, and its predictions are pooled within each repeat. The panel,
 which the default was designed on, has RepeatedStratifiedKFold(5, 3, random_state=1). The unseen
-cohorts have the first of those repeats. The peers take some 15 minutes; `--cache` keeps theirs.
+cohorts have the first of those repeats. The peers take about half an hour; `--cache` keeps theirs.
 """
 
 import warnings

@@ -1,5 +1,6 @@
 """Default jobs on large simulated cohorts with five overlapping classes. Linux only."""
 
+import os
 import tempfile
 import threading
 from contextlib import suppress
@@ -8,7 +9,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks import cohorts
-from benchmarks.serving_tools import print_header, print_row, seconds, warm_service
+from benchmarks.first_job import PARTS
+from benchmarks.serving_tools import seconds, warm_service
 
 SIZES = [(200, 20_000), (2_000, 20_000), (2_000, 60_000), (12_000, 500)]
 
@@ -42,19 +44,25 @@ def measure(path):
 
 
 def main():
-    cohorts.parser(__doc__).parse_args()
-    print_header("Cohort", "Seconds", "Peak, whole service", "Peak / matrix", "Balanced accuracy")
-    for n_samples, n_genes in SIZES:
+    arguments = cohorts.parser(__doc__)
+    arguments.add_argument("--against", type=Path, help="a clone of another release to time too")
+    arguments.add_argument("--size", type=int, nargs=2, action="append", metavar="COUNT")
+    given = arguments.parse_args()
+    clones = [Path(__file__).parents[1], *filter(None, [given.against])]
+    cohorts.header("Cohort", "Seconds", "Peak, whole service", "Peak / matrix", "Balanced accuracy")
+    for n_samples, n_genes in given.size or SIZES:
         with tempfile.TemporaryDirectory() as folder:
             write_cohort(path := Path(folder, "cohort.csv"), n_samples, n_genes)
-            elapsed, peak, accuracy = measure(path)
-        print_row(
-            f"{n_samples:,} x {n_genes:,}",
-            f"{elapsed:.1f}",
-            f"{peak / 1e9:.2f} GB",
-            f"{peak / (8 * n_samples * n_genes):.1f}",
-            f"{accuracy:.2f}",
-        )
+            for clone in clones:
+                os.environ["PYTHONPATH"] = ":".join(str(clone.resolve() / part) for part in PARTS)
+                elapsed, peak, accuracy = measure(path)
+                cohorts.row(
+                    f"{n_samples:,} x {n_genes:,}" + ", other release" * (clone == given.against),
+                    f"{elapsed:.1f}",
+                    f"{peak / 1e9:.2f} GB",
+                    f"{peak / (8 * n_samples * n_genes):.1f}",
+                    f"{accuracy:.2f}",
+                )
 
 
 if __name__ == "__main__":

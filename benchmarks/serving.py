@@ -24,8 +24,6 @@ from benchmarks.serving_tools import (
     command,
     curl,
     paced,
-    print_header,
-    print_row,
     saturate,
     seconds,
     time_job,
@@ -49,7 +47,7 @@ def single(server: servers.Service, body: dict, venv: Path) -> None:
         for connections in (1, 8):
             rounds = [[saturate(*target, connections, 1.5) for target in targets] for _ in range(3)]
             (rate, p99), (peer_rate, peer_p99) = np.median(rounds, axis=0)
-            print_row(
+            cohorts.row(
                 f"`/predict`, one `{COHORT}` sample as JSON, {connections} at a time",
                 f"{rate:,.0f} requests/s, p99 {p99:.1f} ms",
                 f"MLServer: {peer_rate:,.0f} requests/s, p99 {peer_p99:.1f} ms",
@@ -74,7 +72,7 @@ def bulk(server: servers.Service, folder: Path) -> None:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             peer_memory = pool.apply(peers.peer_memory, runs[parser].args)
         ours, theirs = np.median([(seconds(upload), seconds(runs[parser])) for _ in range(5)], 0)
-        print_row(
+        cohorts.row(
             f"`/predict`, 1,000 x 20,000 as CSV, {'genes' if genes_in_rows else 'samples'} in rows",
             f"{ours:.2f} s, {memory:,.0f} MB more at the peak",
             f"{parser} and `predict`: {theirs:.2f} s, {peer_memory:,.0f} MB",
@@ -98,7 +96,7 @@ def load(server: servers.Service, body: dict, folder: Path) -> None:
                 latencies += list(paced(caller, lambda upload=upload: upload.poll() is None))
                 assert upload.returncode == 0
         p50, p99, worst = np.percentile(latencies, [50, 99, 100])
-        print_row(
+        cohorts.row(
             f"100 single calls a second, while a job trains and {path.stat().st_size / 1e6:.0f} MB "
             f"of {path.suffix[1:].upper()} is read",
             f"median {p50:.1f} ms, p99 {p99:.1f} ms, worst {worst:.0f} ms",
@@ -114,7 +112,7 @@ def cancel(server: servers.Service, job: dict) -> None:
     server.http.post(f"/jobs/{job['id']}/cancel").raise_for_status()
     psutil.wait_procs([trainer], timeout=60)
     elapsed = time.perf_counter() - start
-    print_row("From a cancel until that job's process is gone", f"{elapsed:.2f} s", "", "")
+    cohorts.row("From a cancel until that job's process is gone", f"{elapsed:.2f} s", "", "")
 
 
 def waiting(server: servers.Service, folder: Path) -> None:
@@ -126,20 +124,22 @@ def waiting(server: servers.Service, folder: Path) -> None:
     in_process()
     pairs = [(time_job(server, path), seconds(in_process)) for _ in range(5)]
     served, direct = np.median(pairs, axis=0)
-    print_row(
+    cohorts.row(
         f"A default job on `{COHORT}`, upload to `succeeded`",
         f"{served:.2f} s",
         f"the same calls in a warm Python: {direct:.2f} s",
         f"{served - direct:+.2f} s",
     )
     for name, words in (("--help", ["--help"]), ("predict", ["predict", model, path])):
-        print_row(f"`lgpsvm {name}`", f"{seconds(partial(command, *words), 5):.2f} s", "", "")
+        cohorts.row(f"`lgpsvm {name}`", f"{seconds(partial(command, *words), 5):.2f} s", "", "")
 
     def start_and_train() -> None:
         with warm_service():
             pass
 
-    print_row("Start a service, run a small job, stop", f"{seconds(start_and_train):.1f} s", "", "")
+    cohorts.row(
+        "Start a service, run a small job, stop", f"{seconds(start_and_train):.1f} s", "", ""
+    )
 
 
 def main() -> None:
@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--mlserver", type=Path, default=Path("build/mlserver"), metavar="VENV")
     arguments = parser.parse_args()
-    print_header("Work", "lgpsvm", "Peer", "Ratio")
+    cohorts.header("Work", "lgpsvm", "Peer", "Ratio")
     with warm_service() as server, tempfile.TemporaryDirectory() as name:
         model = server.train(cohorts.path(COHORT))["model_id"]
         body = {"model": model, "samples": [{"values": cohorts.read(COHORT).values[0].tolist()}]}

@@ -19,7 +19,8 @@ from tests import servers
 from tests.service.cohort import cohort, salmon_files
 
 import lgpsvm
-from benchmarks.serving_tools import command, print_header, print_row, seconds, warm_service
+from benchmarks import cohorts
+from benchmarks.serving_tools import command, seconds, warm_service
 from lgpsvm.io.read import inspect_dataset
 from lgpsvm.report.calls import render_calls
 from lgpsvm_service.model_tables import TABLES
@@ -172,9 +173,9 @@ def main() -> None:
                         times = [f"{seconds(work):.2f}" if work else "" for work in ways]
                         rows.setdefault(name, []).extend(times)
     print(f"Seconds, on samples of {GENES:,} genes in {CLASSES} classes.\n")
-    print_header("Work", *(f"{samples} samples, {way}" for samples in sizes for way in WAYS))
+    cohorts.header("Work", *(f"{samples} samples, {way}" for samples in sizes for way in WAYS))
     for name, times in rows.items():
-        print_row(name, *times)
+        cohorts.row(name, *times)
 
 
 if __name__ == "__main__":

@@ -136,12 +136,3 @@ def paced(caller: Caller, going: Callable[[], bool], rate: float = 100) -> np.nd
         due += 1 / rate
         time.sleep(max(0, due - time.perf_counter()))
     return 1000 * np.array(latencies)
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print_row(*cells)
-    print_row(*["---"] * len(cells))

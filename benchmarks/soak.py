@@ -29,8 +29,7 @@ import psutil
 from tests import servers
 from tests.service.cohort import cohort
 
-from benchmarks import network
-from benchmarks.serving_tools import print_header, print_row
+from benchmarks import cohorts, network
 
 DATA = cohort(60, 1000, effect=0.2)
 SEEDS = 5
@@ -198,16 +197,18 @@ def soak(running: Deployment, rounds: int, seed: int) -> bool:
     models = running.ask("GET", "/models")["total"] - SEEDS
     ends, statuses = Counter(job["status"] for job in jobs), Counter(code for code, _ in answers)
 
-    print_header("Measure", "Result")
-    print_row("Jobs", f"{_listed(ends)}, of {len(jobs)} in {elapsed:.0f} s")
-    print_row("Faults", f"{rounds} of each of {len(kinds)} kinds")
-    print_row("Jobs that needed another attempt", sum(job["attempts"] > 1 for job in jobs))
-    print_row("Models", f"{models}, of which {sum(matches)} equal an undisturbed run's")
-    print_row("Stray or missing files", stray)
+    cohorts.header("Measure", "Result")
+    cohorts.row("Jobs", f"{_listed(ends)}, of {len(jobs)} in {elapsed:.0f} s")
+    cohorts.row("Faults", f"{rounds} of each of {len(kinds)} kinds")
+    cohorts.row("Jobs that needed another attempt", sum(job["attempts"] > 1 for job in jobs))
+    cohorts.row("Models", f"{models}, of which {sum(matches)} equal an undisturbed run's")
+    cohorts.row("Stray or missing files", stray)
     slowest = max(seconds for _, seconds in answers)
-    print_row("`/predict` answers, by status", f"{_listed(statuses)}; the slowest {slowest:.1f} s")
+    cohorts.row(
+        "`/predict` answers, by status", f"{_listed(statuses)}; the slowest {slowest:.1f} s"
+    )
     quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory, 4))
-    print_row("Memory of the service and its children, by quarter", f"{quarters} MB")
+    cohorts.row("Memory of the service and its children, by quarter", f"{quarters} MB")
     is_whole = ends["succeeded"] == models == sum(matches) == len(jobs) and not stray
     return is_whole and set(statuses) <= {200, 503}
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from tests import servers
 
+import lgpsvm
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -36,11 +38,14 @@ def test_the_readme_gets_the_same_calls_three_ways(tmp_path):
         script = with_curl.replace("localhost:8000", f"localhost:{server.port}")
         served = run(["sh", "-ec", script], tmp_path)
     calls = [[row["sample"], row["label"]] for row in csv.DictReader(served.splitlines())]
-    assert len(calls) == 20 and {label for _, label in calls} == {"BL", "EWS", "NB", "RMS"}
+    truth = lgpsvm.read_dataset(lgpsvm.example_path("test")).labels
+    assert [row["top_class"] for row in csv.DictReader(served.splitlines())] == truth
+    assert {label for _, label in calls} == {"BL", "EWS", "NB", "RMS", ""}
     assert '"succeeded"' in (tmp_path / "job.json").read_text()
     assert run(["sh", "-ec", without_server], tmp_path).endswith(served)
     printed = run([sys.executable, "-c", *blocks("README.md", "python")], tmp_path)
-    assert [line.split()[:2] for line in printed.splitlines()[1:]] == calls
+    by_python = [line.split()[:2] for line in printed.splitlines()[1:]]
+    assert by_python == [[sample, label or "None"] for sample, label in calls]
 
 
 @pytest.mark.parametrize("number", range(3))

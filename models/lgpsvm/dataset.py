@@ -20,6 +20,7 @@ from lgpsvm.results.data import DatasetSummary
 from lgpsvm.spelling import clean_classes, clean_name, is_off
 
 _PER_SAMPLE = ("labels", "groups", "batches")
+NO_BATCH = "(no batch)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +45,7 @@ class Dataset:
         descriptions: All that it says of the genes: for each column's name, the text by gene id.
             A list in the order of `genes` is taken too.
         measure: What the values are, such as TPM, where the file says so.
+        cohorts: Each sample's cohort, where cohorts were joined that have batches of their own.
         overwrite: Whether merging repeated genes may reuse the memory of `values`.
     """
 
@@ -58,6 +60,7 @@ class Dataset:
     fields: dict[str, list[str]] = field(default_factory=dict)
     descriptions: dict[str, dict[str, str]] = field(default_factory=dict)
     measure: str | None = None
+    cohorts: list[str] | None = None
     overwrite: InitVar[bool] = False
 
     def __post_init__(self, overwrite: bool) -> None:
@@ -132,7 +135,7 @@ class Dataset:
         chosen = np.arange(len(self.samples))[rows].tolist()
         names = {
             name: [cells[row] for row in chosen]
-            for name in ("samples", *_PER_SAMPLE)
+            for name in ("samples", "cohorts", *_PER_SAMPLE)
             if (cells := getattr(self, name)) is not None
         }
         fields = {name: [cells[row] for row in chosen] for name, cells in self.fields.items()}
@@ -177,7 +180,8 @@ class Dataset:
         return digest.hexdigest()
 
     def _check_shape(self) -> None:
-        columns = [self.samples, self.labels, self.groups, self.batches, *self.fields.values()]
+        columns = [self.samples, self.labels, self.groups, self.batches, self.cohorts]
+        columns += self.fields.values()
         rows = {len(cells) for cells in columns if cells is not None}
         if len(rows) > 1 or self.values.shape != (len(self.samples), len(self.genes)):
             raise DataError(
@@ -201,6 +205,10 @@ class Dataset:
                 notes.append(Note(text, "groups"))
             pairs = zip(self.groups, self.samples, strict=True)
             state["groups"] = [group or f"sample {name}" for group, name in pairs]
+        if self.batches is not None and (lacking := self.batches.count("")):
+            text = f"Samples without a batch, which cannot help tell class from batch: {lacking:,}."
+            notes.append(Note(text, "batch"))
+            state["batches"] = [batch or NO_BATCH for batch in self.batches]
         state["notes"] = notes + [note for note in self.notes if kind_of(note) == "missing"]
 
     def _clean_genes(self, overwrite: bool) -> None:

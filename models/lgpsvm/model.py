@@ -49,9 +49,10 @@ class Model(ModelCard):
     classifier: Classifier
     ranges: ClassRanges | None = None
     """For explanations, where the SVM's values are not rank scores."""
-    signatures: Signatures | None = None
+    signatures: list[Signatures] = field(default_factory=list)
     fingerprints: list[str] = field(default_factory=list)
-    """How it knows its training samples: by their signatures or, in format 1, their hashes."""
+    """How it knows its training samples: by their signatures, one set for training and one for
+    each adapting, or in format 1 by their hashes."""
     shared_form: SharedForm | None = None
     """What `shareable` is made of. None in a model that is shareable itself, or cannot be."""
 
@@ -106,6 +107,11 @@ class Model(ModelCard):
             against: Another model to compare this one with, sample by sample.
         """
         dataset = self._gene_index.noted(self._read(dataset).labelled())
+        if against and not dataset.measure and against._takes_cycles and not self._takes_cycles:
+            raise DataError(
+                "Only the second model was trained on qPCR cycles, and the data does not say what "
+                "it holds. Set measure to ct if it is cycles, and otherwise to expression."
+            )
         found = evaluate(
             dataset, self._called(dataset), against._called(dataset) if against else None
         )
@@ -124,9 +130,10 @@ class Model(ModelCard):
         from lgpsvm.adapting.parts import adapted_parts  # a prediction needs none of it
 
         self._require_format_2("adapt it")
-        aligned = self._gene_index.aligned(self._read(dataset))
-        seen = self._was_trained_on(aligned)
+        dataset = self._read(dataset)
+        aligned, seen = self._gene_index.aligned(dataset), self._was_trained_on(dataset)
         parts = adapted_parts(self, self.classifier, aligned, seen, name)
+        parts["signatures"] = self.signatures + parts["signatures"]
         adapted = replace(self, **parts, shared_form=None)
         if self.is_shareable:
             return replace(adapted, shared_form=adapted._as_shared_form())
@@ -172,6 +179,12 @@ class Model(ModelCard):
     @cached_property
     def _gene_index(self) -> GeneIndex:
         return GeneIndex(self.genes)
+
+    @property
+    def _takes_cycles(self) -> bool:
+        from lgpsvm.io.measures import CYCLES, measure_kind  # a prediction never needs it
+
+        return measure_kind(self.measure) == CYCLES
 
     def _read(self, data: Any) -> Dataset:
         if isinstance(data, Dataset):
@@ -238,21 +251,22 @@ class Model(ModelCard):
     def _called(self, dataset: Dataset) -> Called:
         aligned, classifier = self._gene_index.aligned(dataset), self.classifier
         votes = None if classifier.has_probabilities else classifier.classify(aligned.values).scores
-        seen = self._was_trained_on(aligned)
+        seen = self._was_trained_on(dataset)
         return Called(
             self.classes, self.predict(aligned), seen, votes, self.identity, self.options.name
         )
 
-    def _was_trained_on(self, aligned: Dataset) -> Mask:
-        values, pipeline = doubles(aligned.values), self.classifier.pipeline
-        if self.signatures:
-            return self.signatures.recognise(values)
+    def _was_trained_on(self, dataset: Dataset) -> Mask:
+        pipeline, seen = self.classifier.pipeline, np.zeros(len(dataset.samples), bool)
         if pipeline and self.fingerprints:
+            values = doubles(self._gene_index.align(dataset))
             plane = pipeline.embed(pipeline.normaliser.apply(values)).scores[:, :2]
             return recognise_format1(
-                values, aligned.samples, self.fingerprints, self.overview, plane
+                values, dataset.samples, self.fingerprints, self.overview, plane
             )
-        return np.zeros(len(values), bool)
+        for each in self.signatures:
+            seen |= each.recognise(dataset)
+        return seen
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

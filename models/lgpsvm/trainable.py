@@ -1,5 +1,7 @@
 """Checks, before any work is queued, that a dataset can be trained on or predicted."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lgpsvm.dataset import Dataset
@@ -34,6 +36,8 @@ def check_trainable(
     numbers = {name: number for number, name in enumerate(names)}
     classes = np.array([numbers[label] for label in labels])
     cohort = Cohort.of(values, classes, dataset.groups, dataset.batches, threads)
+    if dataset.cohorts and len(set(dataset.cohorts)) > 1:
+        cohort = replace(cohort, cohorts=np.unique(dataset.cohorts, return_inverse=True)[1])
     _check_class_sizes(cohort, names, options)
     return cohort, names
 

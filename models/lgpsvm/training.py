@@ -121,6 +121,6 @@ def _assemble(
         gene_weights=signed_weights(shares, view.stats),
         classifier=fit.classifier,
         ranges=None if view.kind == "ranks" else ranges,
-        signatures=Signatures.of(view.cohort.values),
+        signatures=[Signatures.of(view.cohort.values, genes)],
         shared_form=Imitation.of(fit).form(dataset.genes, names, shared | {"search": fit.search}),
     )

@@ -196,3 +196,19 @@ def test_a_real_model_adapts_to_its_tissue_and_to_no_other(shared_studies):
     assert right_calls(model.adapt(labelling(other_lab)), other_lab) >= 0.9
     with pytest.raises(lgpsvm.DataError, match="another tissue"):
         model.adapt(labelling(read("kidney_tumour__tcga")))
+
+
+def test_an_adapted_model_still_knows_every_sample_that_taught_it(tmp_path):
+    once = parent().adapt(of_genes(lab(), range(60)))
+    once.adapt(labelling(lab(seed=7))).save(tmp_path / "twice.joblib")
+    twice = lgpsvm.load_model(tmp_path / "twice.joblib")
+    for taught in (study(), lab()):
+        assert twice.evaluate(taught).training_samples == taught.samples
+        assert twice.adapt(taught).result.claim == "untested"
+    assert not twice.evaluate(FRESH).training_samples
+
+
+def test_a_panel_of_five_genes_is_adapted_and_then_shared(shared_data):
+    vdx, expo = (lgpsvm.read_dataset(shared_data / f"pair_er_{n}.csv.gz") for n in ("vdx", "expo"))
+    panel = lgpsvm.train(vdx.take(range(80)), max_genes=5, validation="none")
+    assert panel.adapt(expo.take(range(40))).shareable().genes == panel.genes

@@ -76,7 +76,7 @@ def test_it_names_no_sample_patient_batch_or_file(full, path):
     assert shared.is_shareable and not full.is_shareable
     assert shared.identity != full.identity
     assert shared.shareable() is shared
-    assert (shared.signatures, shared.overview, shared.shared_form) == (None, None, None)
+    assert (shared.signatures, shared.overview, shared.shared_form) == ([], None, None)
 
 
 def test_no_profile_can_be_rebuilt(cohort, full, path):

@@ -7,6 +7,8 @@ from tests import simulated
 
 import lgpsvm
 from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.options import TrainOptions
+from lgpsvm.trainable import check_trainable
 from lgpsvm.validation import batches
 from lgpsvm.validation.metrics import Scorecard
 
@@ -51,6 +53,10 @@ def test_batch_alone_scores_what_its_commonest_class_would():
     score, predicts = batches.batch_alone(cohort_of([[26, 4], [5, 30]]))
     assert predicts and score == pytest.approx((26 / 31 + 30 / 34) / 2)
     assert batches.batch_alone(cohort_of([[15, 15], [20, 20]])) == (0.5, False)
+
+
+def test_an_evenly_mixed_batch_does_not_hide_two_uneven_ones():
+    assert batches.batch_alone(cohort_of([[20, 20], [18, 2], [2, 18]]))[1]
 
 
 def test_a_batch_for_each_patient_predicts_nothing():
@@ -130,3 +136,28 @@ def test_many_batches_are_left_out_in_five_sets_with_their_patients():
     for train, test in splits:
         assert not set(cohort.batches[train]) & set(cohort.batches[test])
         assert not set(cohort.groups[train]) & set(cohort.groups[test])
+
+
+def test_joined_cohorts_keep_their_own_batches_and_are_left_out_whole():
+    parts = [batched([[22, 3], [3, 22]], seed=seed) for seed in (0, 1)]
+    joined = lgpsvm.read_dataset(parts)
+    result = simulated.train(joined).result
+    assert len(result.batches.rows) == 4 and result.batches.adjusted
+    assert result.claim != "better_than_chance"
+    cohort, _ = check_trainable(joined, TrainOptions())
+    tests = [test.tolist() for _, test in batches.left_out_splits(cohort)]
+    assert sorted(tests) == [[*range(50)], [*range(50, 100)]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_samples_of_unknown_batch_cannot_vouch_for_a_signal(seed):
+    whole = batched([[36, 4], [4, 36]], seed=seed)
+    dataset = replace(whole, batches=[b * (row % 2) for row, b in enumerate(whole.batches)])
+    assert any("without a batch" in note for note in dataset.notes)
+    assert simulated.train(dataset).result.claim != "better_than_chance"
+
+
+def test_a_batch_column_that_names_one_batch_alone_is_found(tmp_path):
+    rows = [f"s{n},{'ab'[n % 2]},{'second' * (n < 4)},{n}.5,{n % 3}.25" for n in range(10)]
+    (tmp_path / "data.csv").write_text("\n".join(["sample,label,batch,TP53,MYC", *rows]))
+    assert lgpsvm.read_dataset(tmp_path / "data.csv").batches == ["second"] * 4 + ["(no batch)"] * 6

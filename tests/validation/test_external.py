@@ -11,6 +11,12 @@ from lgpsvm.validation.external import Called, evaluate
 from lgpsvm.validation.recognition import Signatures, fingerprints, recognise_format1
 
 
+def recognised(own, new):
+    genes = [f"G{gene}" for gene in range(own.shape[1])]
+    dataset = lgpsvm.Dataset(new, [f"s{row}" for row in range(len(new))], genes)
+    return Signatures.of(own, genes).recognise(dataset)
+
+
 @pytest.fixture(scope="module")
 def model():
     return simulated.train(simulated.cohort(effect=1), validation="none")
@@ -76,22 +82,21 @@ def test_training_samples_are_not_scored_unless_there_are_no_others(model):
 def test_training_samples_are_recognised_after_rounding_and_no_others_are(genes):
     rng = np.random.default_rng(genes)
     own, others = rng.normal(7, 2, genes) + rng.normal(size=(2, 200, genes))
-    signatures = Signatures.of(own)
-    assert signatures.recognise(own.round(3)).mean() > (0.9 if genes == 2 else 0.999)
-    assert not signatures.recognise(others).any()
+    assert recognised(own, own.round(3)).mean() > (0.9 if genes == 2 else 0.999)
+    assert not recognised(own, others).any()
 
 
 def test_sharing_a_floor_in_most_genes_does_not_make_a_copy():
     own, others = np.random.default_rng(0).lognormal(5, 1, (2, 200, 8))
     own[:, 2:], others[:, 2:] = 20, 20
-    assert not Signatures.of(own).recognise(others).any()
+    assert not recognised(own, others).any()
 
 
 def test_they_are_recognised_when_unlogged_or_short_of_genes():
     own = np.log2(simulated.cohort().values)
     changed = (2**own * 3).round()
     changed[:, ::3] = np.nan
-    assert Signatures.of(own).recognise(changed).all()
+    assert recognised(own, changed).all()
 
 
 def test_a_format_1_model_needs_the_exact_values_or_the_id_and_the_place():
@@ -118,3 +123,11 @@ def test_two_models_are_compared_on_the_classes_that_both_have(model):
     assert found.only_this_right - found.only_other_right == round(60 * (scores[0] - scores[1]))
     differing = [f"s{row}" for row in range(60) if own[row] != other[row]]
     assert differing and [each.sample for each in found.disagreements] == differing
+
+
+def test_a_rival_that_takes_cycles_needs_the_data_to_say_what_it_holds():
+    training, new = simulated.cohort(), simulated.cohort(seed=1)
+    plain, cycles = (simulated.train(training.changed(measure=each)) for each in (None, "ct"))
+    with pytest.raises(lgpsvm.DataError, match="Set measure to ct"):
+        plain.evaluate(new, against=cycles)
+    assert plain.evaluate(new.changed(measure="ct"), against=cycles).comparison

@@ -50,7 +50,8 @@ class Lab:
         varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
         known = (values == values) & varies[:, None]
         genes = np.flatnonzero(2 * known.sum(axis=0) > varies.sum())
-        refusals.check_genes(int(telling[genes].sum()), len(telling))
+        is_whole = len(genes) == len(telling) and telling.any()
+        refusals.check_genes(len(genes) if is_whole else int(telling[genes].sum()), len(telling))
         usable = 2 * known[:, genes].sum(axis=1) > len(genes)
         rows, notes = np.flatnonzero(usable), list(dataset.notes)
         if left_out := [dataset.samples[row] for row in np.flatnonzero(~usable)]:
@@ -150,7 +151,9 @@ def adapted_parts(
         "is_shareable": False,
         "classifier": adapted,
         "ranges": None,
-        "signatures": Signatures.of(lab.dataset.values[labelled]) if labelled.any() else None,
+        "signatures": [Signatures.of(lab.dataset.values[labelled], genes)]
+        if labelled.any()
+        else [],
         "fingerprints": [],
     }
 

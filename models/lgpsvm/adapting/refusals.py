@@ -48,17 +48,17 @@ def check_profiles(parent: Parent, ranks: Floats, classes: Ints) -> None:
             f"class, or lack the genes that matter. Send samples of several of the model's "
             f"classes, or train a model on this lab's."
         )
-    if support < _SURELY and profile.slope < min(_REVERSED, -_SURELY * profile.error):
-        raise DataError(
-            "These values run against the model's: genes that were high in training are low "
-            "here. If they are qPCR cycles, set measure=ct. If they are not, label three samples "
-            "of every class, which settles the direction."
-        )
     if support < -_VERY_SURELY:
         raise DataError(
             "The labels run against the model: the labelled samples look like other classes than "
             "their own. Check that the labels are not swapped. If the values are qPCR cycles, set "
-            "measure=ct."
+            "measure=ct, and if they are not, set measure=expression."
+        )
+    if support < _SURELY and profile.slope < min(_REVERSED, -_SURELY * profile.error):
+        raise DataError(
+            "These values run against the model's: genes that were high in training are low "
+            "here. If they are qPCR cycles, set measure=ct, and if they are not, set "
+            "measure=expression. Failing that, labels on more samples can settle the direction."
         )
 
 

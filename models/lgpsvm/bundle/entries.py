@@ -121,6 +121,21 @@ class Apart:
         return self.entry.load(stored, {name: sizes[name] for name in self.common})
 
 
+@dataclass(frozen=True)
+class Each:
+    """A list of entries, each with dimensions of its own."""
+
+    entry: Entry
+
+    def store(self, value: Any) -> Any:
+        return [self.entry.store(each) for each in value]
+
+    def load(self, stored: Any, sizes: Sizes) -> Any:
+        if not isinstance(stored, list):
+            raise TypeError("a list is expected")
+        return [self.entry.load(each, {}) for each in stored]
+
+
 def _agree(sizes: Sizes, name: str, length: int) -> None:
     if not length and name not in _MAY_BE_EMPTY:
         raise ValueError(f"there are no {name}")

@@ -70,7 +70,8 @@ def _from_1(old: Document) -> Document:
     }
     same = ("genes", "classes", "options", "dataset", "source", "grouped", "checksum", "versions")
     return {name: old[name] for name in (*same, "result", "overview", "fingerprints")} | {
-        **dict.fromkeys(["measure", "gene_weights", "adaptation", "ranges", "signatures"]),
+        **dict.fromkeys(["measure", "gene_weights", "adaptation", "ranges"]),
+        "signatures": [],
         "normalisation": _NORMALISATIONS_1[pipeline["normaliser"]["kind"]],
         "symbols": {},
         "shared_form": None,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from lgpsvm.bundle.entries import Apart, Array, Group, OrNone, Value
+from lgpsvm.bundle.entries import Apart, Array, Each, Group, OrNone, Value
 from lgpsvm.card import Overview
 from lgpsvm.options import Kernel, TrainOptions
 from lgpsvm.predict.calibration import Calibration
@@ -158,10 +158,10 @@ _MODEL = Group(
     measure=OrNone(Value(str)),
     adaptation=OrNone(Value(Adaptation)),
     is_shareable=Value(bool),
-    signatures=OrNone(
+    signatures=Each(
         Group(
             Signatures,
-            genes=Array(_I8, "marks", 1e9, signed=False),
+            genes=Value(list[str], "marks"),
             values=Array(_F4, "known marks", _RAW, gaps=True),
         )
     ),
@@ -182,14 +182,13 @@ def from_document(document: dict[str, Any]) -> dict[str, Any]:
     sizes = {"pairs": math.comb(count, 2), "rivals": count - 1, "borders": count + 1}
     sizes |= {"signs": 5, "axes": 2, "ends": 2}
     fields: dict[str, Any] = _MODEL.load(document, sizes)
-    classes, overview, signatures = set(fields["classes"]), fields["overview"], fields["signatures"]
+    classes, overview = set(fields["classes"]), fields["overview"]
     forms = [fields, vars(fields["shared_form"])] if fields["shared_form"] else [fields]
     if not (
         len(classes) == count > 1
         and fields["dataset"].classes.keys() == classes
         and fields["dataset"].samples > 0
         and (overview is None or classes.issuperset(overview.labels))
-        and (signatures is None or signatures.genes.max() < sizes["genes"])
         and all(
             _is_whole(form["classifier"]) and _agrees(form["result"], classes) for form in forms
         )

@@ -49,6 +49,8 @@ class Cohort:
     """Each sample's batch or study, numbered from 0. All 0 where none is named."""
     threads: int = 1
     """For the work that all folds wait for. It changes no result."""
+    cohorts: Ints | None = None
+    """Each sample's cohort, where those have batches of their own."""
     _memo: _Memo = field(default_factory=_Memo)
 
     @classmethod
@@ -67,6 +69,11 @@ class Cohort:
         groups = connect(len(values), links + same_key_links(named))
         batch = np.unique(batches or [""] * len(values), return_inverse=True)[1]
         return cls(values, classes, int(classes.max()) + 1, copies, groups, batch, threads)
+
+    @property
+    def labs(self) -> Ints:
+        """The largest units that samples came in, which are what a new lab is compared to."""
+        return self.batches if self.cohorts is None else self.cohorts
 
     def relabelled(self, classes: Ints) -> Self:
         """The same samples in other classes, sharing the work that labels do not affect."""

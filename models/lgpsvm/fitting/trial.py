@@ -30,7 +30,7 @@ def kinds(cohort: Cohort, rows: Ints) -> list[Kind]:
     """The normalisations worth trying. The first ignores a sample's level or depth, which usually
     is an accident. The second keeps more, for when that tells the classes apart.
     """
-    values, batches = cohort.trial.values, cohort.batches[rows]
+    values, batches = cohort.trial.values, cohort.labs[rows]
     parts = [rows[batches == batch] for batch in np.unique(batches)[:20]]
     scales = {is_unlogged(values[part[:: len(part) // 30 + 1]]) for part in parts}
     present = [np.isnan(values[part]).all(axis=0) for part in parts] if len(parts) > 1 else []

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def join_cohorts(
         "groups": None
         if is_off(options.group_column)
         else _groups(parts, blocks, shared_ids, notes),
-        "batches": None if is_off(options.batch_column) else _batches(parts, options, shared_ids),
+        **({} if is_off(options.batch_column) else _batches(parts, options, shared_ids)),
         "fields": {
             heading: [cell for p in parts.values() for cell in _cells(p, p.fields.get(heading))]
             for heading in headings
@@ -192,13 +193,15 @@ def _true_namesakes(*cohorts: tuple[list[str], Floats]) -> list[str]:
     return shared if found > max(len(likeness) / 2, _FEWEST_NAMESAKES - 1) else []
 
 
-def _batches(parts: dict[str, Dataset], options: ReadOptions, shared_ids: bool) -> list[str]:
-    """A batch field that was only found gives way to the cohort, which is the larger unit."""
-    batches = {}
-    for name, part in parts.items():
-        is_meant = options.batch_column or "batch_column" not in part.source
-        batches[name] = [b or name for b in _cells(part, part.batches if is_meant else None)]
-    return _apart(batches, kept=lambda _: shared_ids)[0]
+def _batches(parts: dict[str, Dataset], options: ReadOptions, shared_ids: bool) -> dict[str, Any]:
+    """A batch field that is named takes the cohorts' place. Any other divides its own cohort."""
+    if options.batch_column:
+        own = {name: part.batches or [name] * len(part.samples) for name, part in parts.items()}
+        return {"batches": _apart(own, kept=lambda _: shared_ids)[0]}
+    cohorts = [name for name, part in parts.items() for _ in part.samples]
+    cells = [batch for part in parts.values() for batch in _cells(part, part.batches)]
+    batches = [f"{name}:{b}" if b else name for name, b in zip(cohorts, cells, strict=True)]
+    return {"batches": batches, "cohorts": cohorts if any(cells) else None}
 
 
 def _apart(

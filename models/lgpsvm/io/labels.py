@@ -87,13 +87,13 @@ def choose_fields(
     if chosen.doubt and not label:
         notes.append(Note(chosen.doubt, "label"))
 
-    usable = {
-        name: keys
+    filled = {
+        name: _filled_keys(cells)
         for file in files[::-1]
         for name, cells in file.cells.items()
         if name not in (*file.conflicts, chosen.label_column, FROM_SAMPLE_NAMES)
-        if 1 < len(set(keys := _filled_keys(cells))) < len(keys)
     }
+    usable = {name: keys for name, keys in filled.items() if 1 < len(set(keys)) < len(keys)}
     minor = {name for file in files for name in file.minor}
     chosen.group_candidates = _ranked(usable, names.patient_rank)
     # Two different values are "patient" and "control", not two patients.
@@ -108,6 +108,9 @@ def choose_fields(
         notes.append(Note(text, "group"))
 
     few = {name: keys for name, keys in usable.items() if 2 * len(set(keys)) <= len(keys)}
+    for name, keys in filled.items():  # people often name one batch, and leave the rest empty
+        if len(set(keys)) == 1 < len(keys) < len(samples) and names.batch_rank(name) is not None:
+            few[name] = keys
     chosen.batch_candidates = [
         n for n in _ranked(few, names.batch_rank) if n != chosen.group_column
     ]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.splits import Split, groups_per_class
 from lgpsvm.results.estimates import BatchRow
@@ -43,24 +43,31 @@ def batch_alone(cohort: Cohort) -> tuple[float, bool]:
     others = np.bincount(classes, minlength=n_classes) - members(group)
     shares = (members(cohort.batches) - members(cell)) / np.maximum(others, 1)
     best = shares == shares.max(axis=1, keepdims=True)
-    credit = best[np.arange(len(classes)), classes] / best.sum(axis=1)
-    score, guessing = np.mean(np.bincount(classes, credit) / np.bincount(classes)), 1 / n_classes
+
+    def score_of(bets: Floats) -> float:
+        credit = bets[np.arange(len(classes)), classes] / bets.sum(axis=1)
+        return float(np.mean(np.bincount(classes, credit) / np.bincount(classes)))
+
+    # In an evenly mixed batch, leaving a sample out makes its own class the rarest. Those sure
+    # misses could hide the other batches' hits, which betting in proportion never does.
+    score, guessing = max(score_of(1.0 * best), score_of(shares + 1e-12)), 1 / n_classes
     sizes = effective_sizes(classes, group, np.ones(len(classes)), n_classes)
     error = np.sqrt(guessing * (1 - guessing) * np.sum(1 / sizes)) / n_classes
-    return max(float(score), guessing), bool(score > guessing + error)
+    return max(score, guessing), bool(score > guessing + error)
 
 
-def apart_from_batch(card: Scorecard, batches: Ints) -> Scorecard:
+def apart_from_batch(card: Scorecard, batches: Ints, known: Mask | bool = True) -> Scorecard:
     """Weighs the samples so that the classes of a batch count equally.
 
     A batch counts by the harmonic mean of its class sizes, which is how precisely it compares them.
-    One that holds a single class compares nothing, and gets no weight.
+    One that holds a single class compares nothing, and gets no weight. Nor do samples whose batch
+    is not `known`, since they may be from several.
     """
     table = cross_table(batches, card.truth, len(card.names))
     present = table > 0
     inverses = (present / np.maximum(table, 1)).sum(axis=1)
     precision = np.maximum(present.sum(axis=1) - 1, 0) / np.maximum(inverses, 1e-300)
-    return replace(card, weights=precision[batches] / table[batches, card.truth])
+    return replace(card, weights=known * precision[batches] / table[batches, card.truth])
 
 
 def chance_within_batches(card: Scorecard, batches: Ints) -> float:
@@ -91,17 +98,17 @@ def confounded_classes(cohort: Cohort) -> Ints:
 
 
 def left_out_splits(cohort: Cohort) -> list[Split]:
-    """Tests each batch on a model of the others, wherever they hold every class.
+    """Tests each lab on a model of the others, wherever they hold every class.
 
-    Many batches are left out in a few sets instead, which bounds the cost.
+    Many labs are left out in a few sets instead, which bounds the cost.
     """
-    sizes = np.bincount(cohort.batches)
+    sizes = np.bincount(cohort.labs)
     if len(sizes) == 1:
         return []
     sets = len(sizes) if len(sizes) <= _MOST_LEFT_OUT_ALONE else _SETS
     # Dealt in order of commonest class and then of size, so that the sets are alike.
-    commonest = cross_table(cohort.batches, cohort.classes, cohort.n_classes).argmax(axis=1)
-    fold = (np.lexsort((sizes, commonest)).argsort() % sets)[cohort.batches]
+    commonest = cross_table(cohort.labs, cohort.classes, cohort.n_classes).argmax(axis=1)
+    fold = (np.lexsort((sizes, commonest)).argsort() % sets)[cohort.labs]
     splits = []
     for number in range(sets):
         test = np.flatnonzero(fold == number)

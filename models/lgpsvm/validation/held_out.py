@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.dataset import Dataset
+from lgpsvm.dataset import NO_BATCH, Dataset
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.predict.classifier import Calls
 from lgpsvm.results.estimates import Batches, HeldOutPrediction, claim_of
@@ -72,7 +72,10 @@ class HeldOut:
         """What the estimates rest on: `plain`, unless batch predicts class."""
         if not self._batch_alone[1]:
             return self.plain
-        return batches.apart_from_batch(self.plain, self.cohort.batches[self.rows])
+        known = np.array([not name.endswith(NO_BATCH) for name in self.dataset.batches or []])
+        return batches.apart_from_batch(
+            self.plain, self.cohort.batches[self.rows], known[self.rows]
+        )
 
     def fields(self, baselines: dict[str, Ints], left_out: list[OuterFold]) -> dict[str, Any]:
         """`baselines` are further calls on the same rows. `left_out` tested whole batches."""
@@ -136,7 +139,7 @@ class HeldOut:
         if left_out:
             other = replace(self, folds=left_out)
             card, batch = other.plain, cohort.batches[other.rows]
-            new_lab = batches.new_lab(card, batch, unadjusted.value)
+            new_lab = batches.new_lab(card, cohort.labs[other.rows], unadjusted.value)
             away = batches.by_batch(card, batch)
         table = batches.cross_table(cohort.batches, cohort.classes, cohort.n_classes)
         home = batches.by_batch(self.plain, cohort.batches[self.rows])

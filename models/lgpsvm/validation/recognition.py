@@ -6,8 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints, Mask
+from lgpsvm.arrays import Floats, Mask
 from lgpsvm.card import Overview
+from lgpsvm.dataset import Dataset
+from lgpsvm.genes.matching import GeneIndex
 
 _GENES = 64
 _GENES_FOR_RANKS = 32  # with fewer, different samples often have nearly the same order
@@ -22,27 +24,29 @@ _SAME_PLACE = 0.02  # of the spread of a format 1 model's first two components
 class Signatures:
     """Each training sample's values in a few genes."""
 
-    genes: Ints
+    genes: list[str]
     values: Floats
     """Samples x those genes, with NaN where one is missing."""
 
     @classmethod
-    def of(cls, values: Floats) -> Self:
-        """`values` is the training samples x the model's genes, as they were read."""
+    def of(cls, values: Floats, names: list[str]) -> Self:
+        """`values` is the training samples x the genes `names`, as they were read."""
         candidates = np.arange(0, values.shape[1], values.shape[1] // (8 * _GENES) + 1)
         some = np.sort(values[:: len(values) // 100 + 1, candidates], axis=0)
         # The genes with the most distinct values are seldom missing, zero or clipped.
         distinct = np.count_nonzero(some[1:] > some[:-1], axis=0)
         genes = np.sort(candidates[np.argsort(-distinct, kind="stable")[:_GENES]])
-        return cls(genes, np.clip(values[:, genes], -1e30, 1e30).astype(np.float32))
+        return cls([names[g] for g in genes], np.clip(values[:, genes], -1e30, 1e30).astype("f4"))
 
-    def recognise(self, values: Floats) -> Mask:
-        """Which of these samples, aligned to the model's genes, were trained on.
+    def recognise(self, dataset: Dataset) -> Mask:
+        """Which of these samples were trained on.
 
         Their ids play no part, and they may have been rounded. With enough genes, they may also
         have been logged or scaled.
         """
-        new = np.clip(values[:, self.genes], -1e30, 1e30).astype(np.float32)
+        new = np.full((len(dataset.samples), len(self.genes)), np.nan, np.float32)
+        if (match := GeneIndex(self.genes).find(dataset.genes)).columns:
+            new[:, list(match.columns)] = match.merged(dataset.values).clip(-1e30, 1e30)
         seen = np.zeros(len(new), bool)
         patterns, pattern = np.unique(np.isnan(new), axis=0, return_inverse=True)
         for number, absent in enumerate(patterns):

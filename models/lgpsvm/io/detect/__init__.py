@@ -206,7 +206,7 @@ def _places(table: Table, layout: Layout, genes: list[int]) -> Places | None:
 
 def _with_measure(matrix: Matrix, request: Request) -> Matrix:
     """A file that does not say what it measures is taken at the user's word, or the model's."""
-    stated, preferred = matrix.measure, request.preferred_measure
+    stated, preferred, assumed = matrix.measure, request.preferred_measure, None
     if not matrix.measures and measure_kind(stated or PLAIN) == PLAIN:
         assumed = preferred if measure_kind(preferred) == CYCLES else None
         matrix.measure = request.measure or assumed
@@ -215,6 +215,8 @@ def _with_measure(matrix: Matrix, request: Request) -> Matrix:
         matrix.values, matrix.places = turn_cycles(matrix.values), None
         matrix.measure = matrix.measure if is_difference(matrix.measure) else CYCLES
         text = "The values are qPCR cycles, read as 40 - Ct. A gene that was not detected is 0."
+        if assumed and not request.measure:
+            text += " That is assumed from the model. If they are not, set measure to expression."
         matrix.notes.append(Note(text, "measure"))
     if len({kind, measure_kind(preferred)} - {None, PLAIN}) == 2:
         text = f"The values are {quote(matrix.measure)}, but the model knows {quote(preferred)}."

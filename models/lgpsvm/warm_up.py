@@ -1,5 +1,7 @@
 """Compiles, or loads from numba's cache, everything that training and prediction call."""
 
+import gc
+import os
 import subprocess
 import sys
 
@@ -10,22 +12,28 @@ _VALUES, _CLASSES = np.random.default_rng(0).lognormal(size=(9, 120)), np.arange
 
 def warm_up() -> None:
     """The solver takes half the time, and numba compiles on one core, so it gets a process."""
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
-        from lgpsvm.dataset import Dataset
-        from lgpsvm.training import train
+    gc.disable()  # compiling makes millions of objects, and few of them are garbage
+    try:
+        with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
+            from lgpsvm.dataset import Dataset
+            from lgpsvm.training import train
 
-        _all_but_the_solver()
+            _all_but_the_solver()
+    finally:
+        gc.enable()
     names = [str(number) for number in range(120)]
     dataset = Dataset(_VALUES, names[:9], names, labels=list("abc" * 3))
     train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)
 
 
 def _all_but_the_solver() -> None:
+    import scipy.optimize  # noqa: F401  (training imports it late)
+
     from lgpsvm.predict import residuals
     from lgpsvm.preprocess.normalise import normalise
     from lgpsvm.preprocess.pca import Projection
     from lgpsvm.preprocess.weights import GeneStats
-    from lgpsvm.svm import pairs
+    from lgpsvm.svm import pairs, warm
     from lgpsvm.svm.machine import Svm, vote
     from lgpsvm.svm.space import Parameters
 
@@ -36,6 +44,7 @@ def _all_but_the_solver() -> None:
     decisions = Svm(Parameters(), scores, 3 * rows[:4], np.ones((2, 9)), np.ones(3)).decide(scores)
     vote(decisions, 3)
     pairs.toward_own(np.ones((1, 3, 9)), 3, _CLASSES)
+    warm.closest(_VALUES, _VALUES)
 
 
 def _solver() -> None:
@@ -46,4 +55,6 @@ def _solver() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
     _solver()
+    os._exit(0)  # the code is in the cache, and tidying up would only keep the caller waiting

@@ -56,7 +56,7 @@ class WarmStarts:
         """A new array of coefficients for these particles to start from."""
         if not self.enabled:
             return np.zeros((len(particles), *self.shapes[fold]))
-        alike = _closest(self.current[particles], self.solved[fold])
+        alike = closest(self.current[particles], self.solved[fold])
         coefficients: Floats = self.kept[fold][alike, self.slot[fold, alike]]
         return coefficients
 
@@ -67,7 +67,7 @@ class WarmStarts:
 
 
 @entry
-def _closest(points: Floats, candidates: Floats) -> Ints:
+def closest(points: Floats, candidates: Floats) -> Ints:
     out = np.zeros(len(points), np.int64)
     for p in range(len(points)):
         least = np.inf

@@ -184,7 +184,10 @@ def _centroids(view: View, noise: Floats) -> Centroids:
     )
     if effects:
         weights *= effects.presence.astype(np.float32)
-    factors = main_factors(view.values[view.train[some]] - means[view.classes[some]])
+    deviations = view.values[view.train[some]].astype(np.float32, copy=False)
+    for row, own in zip(deviations, view.classes[some], strict=True):
+        row -= means[own]
+    factors = main_factors(deviations)
     return Centroids(
         _normaliser(view),
         means,

@@ -108,7 +108,7 @@ def _mixed(mixing: Floats, values: Floats, rows: Ints, centre: Floats, scale: Fl
 def scaled_blocks(
     values: Floats, rows: Ints, centre: Floats, scale: Floats, dtype: DTypeLike = np.float32
 ) -> Iterator[Floats]:
-    width = max(_BLOCK_GENES, len(rows))  # wide enough that adding up Gram matrices costs little
+    width = max(_BLOCK_GENES, 3 * len(rows))  # so that adding up Gram matrices costs little
     for first in range(0, values.shape[1], width):
         genes = slice(first, first + width)
         yield scaled(values[rows, genes], centre[genes], scale[genes], dtype)

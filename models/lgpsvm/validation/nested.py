@@ -59,7 +59,7 @@ def fit_and_validate(
             ("fitting", [partial(work.final, final_rng)]),
             ("validating", steps(work.outer_fold, splits, rng)),
             ("validating", steps(work.left_out_fold, left_out, rng)),
-            ("validating", steps(work.baselines, [splits] if splits else [], rng)),
+            ("validating", work.baselines(splits, rng.spawn(1)[0]) if splits else []),
             ("permuting", steps(work.shuffles, _shared_out(options.permutations), shuffle_rng)),
         ],
         threads,
@@ -68,9 +68,10 @@ def fit_and_validate(
     fields: dict[str, Any] = {"folds": len(outer)}
     held_out, shared = HeldOut(dataset, cohort, names, outer), fields.copy()
     if outer:
-        fields |= held_out.fields(baselines[0], away)
+        calls = dict(baselines)
+        fields |= held_out.fields(calls, away)
         small = replace(held_out, folds=[fold.as_shared() for fold in outer])
-        shared |= small.fields(baselines[0], [fold.as_shared() for fold in away])
+        shared |= small.fields(calls, [fold.as_shared() for fold in away])
     if areas:
         observed, *shuffled = chain(*areas)
         fields["permutation_test"] = permutation_test(observed, shuffled, work.shuffler.scheme)
@@ -122,18 +123,20 @@ class Work:
             test, fit.classify(test), {}, _columns(fit), {}, self._shared_calls(fit, test)
         )
 
-    def baselines(
-        self, splits: list[Split], rng: np.random.Generator, advance: Advance
-    ) -> dict[str, Ints]:
+    def baselines(self, splits: list[Split], rng: np.random.Generator) -> list[Step]:
+        """Each gives its name and its calls. They are short, and so fill the last idle threads."""
         cohort, blocks = self.cohort, Blocks.of(self.cohort, splits, rng)
         kind = self._usual_kind(cohort.values.shape[1])
-        values, gram = cohort.normalised(kind), partial(cohort.gram, kind)
-        return {
-            "shrunken_centroids": shrunken_centroids(values, cohort, blocks),
-            "logistic_regression": logistic_regression(
-                values, gram, cohort, blocks, partial(advance, 0.5)
-            ),
-        }
+
+        def centroids(advance: Advance) -> tuple[str, Ints]:
+            return "shrunken_centroids", shrunken_centroids(cohort.normalised(kind), cohort, blocks)
+
+        def logistic(advance: Advance) -> tuple[str, Ints]:
+            values, gram = cohort.normalised(kind), partial(cohort.gram, kind)
+            calls = logistic_regression(values, gram, cohort, blocks, partial(advance, 0.5))
+            return "logistic_regression", calls
+
+        return [centroids, logistic]
 
     def shuffles(self, numbers: range, rng: np.random.Generator, advance: Advance) -> list[float]:
         """The permutation test's statistic for each of these runs. Run 0 has the true labels."""

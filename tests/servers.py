@@ -1,5 +1,6 @@
 """Real servers on loopback, for tests and benchmarks. Each is a context manager that stops it."""
 
+import io
 import os
 import shutil
 import signal
@@ -155,9 +156,10 @@ class Service(Process):
 
     def submit(self, data, headers=None, **options):
         """Uploads a path or bytes to /train, and returns the job."""
-        content = data if isinstance(data, bytes) else Path(data).read_bytes()
-        files = {"data": ("data.csv" if isinstance(data, bytes) else Path(data).name, content)}
-        answer = self.http.post("/train", files=files, data=options, headers=headers)
+        is_bytes = isinstance(data, bytes)
+        with io.BytesIO(data) if is_bytes else Path(data).open("rb") as content:
+            files = {"data": ("data.csv" if is_bytes else Path(data).name, content)}
+            answer = self.http.post("/train", files=files, data=options, headers=headers)
         assert answer.status_code == 202, answer.text
         return answer.json()
 

@@ -26,7 +26,7 @@ _COMMON_DEPTHS = {"depth_log": 30.0, "panel_log": 8.0}
 _LARGEST = 1e30  # keeps any input inside float32
 LARGEST_LOG = 45.0  # no logged assay, nor a qPCR cycle, goes this high
 GENES_FOR_RANKS = 15  # with fewer, ranks are too coarse to rely on
-_GENE, _MOVES = 2**32 - 1, 4
+_GENE, _DIGITS, _MOVES = 2**32 - 1, 2**11, 4
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -105,51 +105,52 @@ def _gumbel_scores(n_genes: int) -> Floats:
 def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
     values, scores = doubles(values), _gumbel_scores(values.shape[1])
     keys, spare = np.empty(values.shape, np.int64), np.empty(len(scores), np.int64)
-    digit = 11 if len(scores) > 1500 else 8  # bits
-    counts = np.empty((-(-32 // digit), 1 << digit), np.uint32)
-    _sort(values, digit, counts, spare, keys)
+    _sort(values, np.empty((3, _DIGITS), np.uint32), spare, keys)
     if not _score_ranks(values, keys, scores, genes_by_rank, np.empty(len(scores)), out):
         order = np.argsort(values, axis=1)
         _score_ranks(values, order, scores, genes_by_rank, np.empty(len(scores)), out)
 
 
+@jit.inner
+def _digit(key: int, turn: int) -> np.uint32:
+    return np.uint32(np.uint64(key) >> np.uint64(32 + 11 * turn) & np.uint64(_DIGITS - 1))
+
+
 @jit.entry
-def _sort(values: Floats, digit: int, counts: NDArray[np.uint32], spare: Ints, out: Ints) -> None:
+def _sort(values: Floats, counts: NDArray[np.uint32], spare: Ints, out: Ints) -> None:
     """Each row's keys in order, with missing values last. A key's high half is the value in single
     precision, and its low half the gene.
 
     It is a radix sort, since NumPy's own sort is five times slower on some common CPUs (Zen 4).
     """
-    n_genes, (passes, digits) = values.shape[1], counts.shape
+    n_genes = values.shape[1]
     for sample in range(len(values)):
-        row = values[sample]
-        keys, other = (spare, out[sample]) if passes % 2 else (out[sample], spare)
+        row, keys, other = values[sample], spare, out[sample]
         for gene in range(n_genes):
             bits = np.int64(np.float32(np.float32(row[gene]) + np.float32(0)).view(np.int32))
             bits = ~bits if bits < 0 else bits | 1 << 31
             keys[gene] = (bits if row[gene] == row[gene] else _GENE) << 32 | gene
-        for turn in range(passes):
-            places, shift, total = counts[turn], 32 + turn * digit, 0
-            mask = min(digits, 1 << (64 - shift)) - 1
-            for each in range(digits):
-                places[each] = 0
-            for gene in range(n_genes):
-                places[np.uint64(keys[gene] >> shift & mask)] += 1
-            for each in range(digits):
+        counts.fill(0)
+        for gene in range(n_genes):
+            for turn in range(3):
+                counts[turn, _digit(keys[gene], turn)] += 1
+        for turn in range(3):
+            places, total = counts[turn], 0
+            for each in range(_DIGITS):
                 places[each], total = total, total + places[each]
             for gene in range(n_genes):
-                own = np.uint64(keys[gene] >> shift & mask)
-                other[places[own]] = keys[gene]
-                places[own] += 1
+                key = keys[gene]
+                place = places[_digit(key, turn)]
+                other[place], places[_digit(key, turn)] = key, place + 1
             keys, other = other, keys
         moves = _MOVES * n_genes  # for the few values that only double precision tells apart
         for first in range(1, n_genes):
-            place = first
-            while place and moves and keys[place] >> 32 == keys[place - 1] >> 32:
-                if not row[keys[place] & _GENE] < row[keys[place - 1] & _GENE]:
+            at = first
+            while at and moves and keys[at] >> 32 == keys[at - 1] >> 32:
+                if not row[keys[at] & _GENE] < row[keys[at - 1] & _GENE]:
                     break
-                keys[place], keys[place - 1] = keys[place - 1], keys[place]
-                place, moves = place - 1, moves - 1
+                keys[at], keys[at - 1] = keys[at - 1], keys[at]
+                at, moves = at - 1, moves - 1
 
 
 @jit.entry

@@ -1,11 +1,11 @@
-"""Prints every speed table, each beside its peer. Run it on an idle machine."""
+"""Prints the main speed tables, each beside its peer. Run it on an idle machine."""
 
 import subprocess
 import sys
 
 from benchmarks import cohorts
 
-PARTS = ("search_speed", "default_job", "serving", "scale")
+PARTS = ("default_job", "search_speed", "serving", "scale")
 
 if __name__ == "__main__":
     shared = cohorts.parser(__doc__).parse_args().shared

@@ -47,7 +47,7 @@ def train(
     Args:
         dataset: A `Dataset`, a data frame or an AnnData object, with labels. A list of them is
             several cohorts, each of which may have its own genes and scale.
-        n_jobs: The number of threads. It never changes the result.
+        n_jobs: The most threads to use. It never changes the result.
         progress: Called with the stage and the fraction done. It may raise to stop the job.
         limits: How large the data may be.
     """

@@ -13,7 +13,7 @@ serve: .venv/.runtime
 install: .venv/.dev
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -20,6 +20,12 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests of servers go first, so that no process is left alone with a long one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("service", "web", "worker"))
+
+
 def shared_folder(request, name):
     folder = request.config.getoption("--shared") / name
     if not folder.is_dir():

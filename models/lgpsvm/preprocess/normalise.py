@@ -96,19 +96,20 @@ def _depth(values: Floats, typical: Normaliser | None) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _gumbel_scores(n_genes: int) -> Floats:
-    """Shaped like logged expression: the top genes spread out, the noisy bottom ones close."""
-    scores: Floats = -np.log(-np.log((np.arange(n_genes) + 0.5) / n_genes))
-    return scores
+def _gumbel_totals(n_genes: int) -> Floats:
+    """The sum of the scores below each rank. Scores are shaped like logged expression: the top
+    genes spread out, the noisy bottom ones close.
+    """
+    return np.append(0, np.cumsum(-np.log(-np.log((np.arange(n_genes) + 0.5) / n_genes))))
 
 
 def _rank(values: Floats, genes_by_rank: Ints, out: Floats) -> None:
-    values, scores = doubles(values), _gumbel_scores(values.shape[1])
-    keys, spare = np.empty(values.shape, np.int64), np.empty(len(scores), np.int64)
+    values, totals = doubles(values), _gumbel_totals(values.shape[1])
+    keys, spare = np.empty(values.shape, np.int64), np.empty(values.shape[1], np.int64)
+    room = np.empty((2, len(totals)))
     _sort(values, np.empty((3, _DIGITS), np.uint32), spare, keys)
-    if not _score_ranks(values, keys, scores, genes_by_rank, np.empty(len(scores)), out):
-        order = np.argsort(values, axis=1)
-        _score_ranks(values, order, scores, genes_by_rank, np.empty(len(scores)), out)
+    if not _score_ranks(values, keys, totals, genes_by_rank, room, spare, out):
+        _score_ranks(values, np.argsort(values, axis=1), totals, genes_by_rank, room, spare, out)
 
 
 @jit.inner
@@ -132,65 +133,75 @@ def _sort(values: Floats, counts: NDArray[np.uint32], spare: Ints, out: Ints) ->
             keys[gene] = (bits if row[gene] == row[gene] else _GENE) << 32 | gene
         counts.fill(0)
         for gene in range(n_genes):
+            key = keys[gene]
             for turn in range(3):
-                counts[turn, _digit(keys[gene], turn)] += 1
+                counts[turn, _digit(key, turn)] += 1
+        low = middle = high = 0
+        for each in range(_DIGITS):
+            counts[0, each], low = low, low + counts[0, each]
+            counts[1, each], middle = middle, middle + counts[1, each]
+            counts[2, each], high = high, high + counts[2, each]
         for turn in range(3):
-            places, total = counts[turn], 0
-            for each in range(_DIGITS):
-                places[each], total = total, total + places[each]
+            places = counts[turn]
             for gene in range(n_genes):
                 key = keys[gene]
                 place = places[_digit(key, turn)]
                 other[place], places[_digit(key, turn)] = key, place + 1
             keys, other = other, keys
-        moves = _MOVES * n_genes  # for the few values that only double precision tells apart
-        for first in range(1, n_genes):
-            at = first
-            while at and moves and keys[at] >> 32 == keys[at - 1] >> 32:
-                if not row[keys[at] & _GENE] < row[keys[at - 1] & _GENE]:
-                    break
-                keys[at], keys[at - 1] = keys[at - 1], keys[at]
-                at, moves = at - 1, moves - 1
 
 
 @jit.entry
 def _score_ranks(
-    values: Floats, keys: Ints, scores: Floats, genes_by_rank: Ints, kept: Floats, out: Floats
+    values: Floats,
+    keys: Ints,
+    totals: Floats,
+    genes_by_rank: Ints,
+    room: Floats,
+    firsts: Ints,
+    out: Floats,
 ) -> bool:
     """Gives the r-th smallest value the r-th score, and tied values the mean of theirs.
 
     Missing genes take with them the scores that they usually have, so the rest do not slide when,
     say, the lowly expressed genes were filtered out. Gives up, with False, on values that the
-    sorted `keys` were too coarse to put in order.
+    sorted `keys` were too coarse to put nearly in order.
     """
-    n_genes = len(scores)
+    n_genes, ordered, kept = values.shape[1], room[0], room[1]
     for sample in range(len(values)):
         row, order, target = values[sample], keys[sample], out[sample]
         present = n_genes
-        while present and np.isnan(row[order[present - 1] & _GENE]):
+        while present and np.isnan(row[np.uint32(order[present - 1])]):
             present -= 1
-            target[order[present] & _GENE] = np.nan
-        own = scores if present == n_genes else kept
-        if present < n_genes and len(genes_by_rank):
-            place = 0
-            for rank in range(n_genes):
-                if not np.isnan(row[genes_by_rank[rank]]):
-                    kept[place] = scores[rank]
-                    place += 1
-        elif present < n_genes:
-            for place in range(present):
-                kept[place] = scores[int((place + 0.5) * n_genes / present)]
-        first, total = 0, 0.0
+            target[np.uint32(order[present])] = np.nan
+        moves, largest = _MOVES * n_genes, -np.inf
         for place in range(present):
-            total += own[place]
-            if place + 1 < present and order[place] >> 32 == order[place + 1] >> 32:
-                value, following = row[order[place] & _GENE], row[order[place + 1] & _GENE]
-                if value > following:
-                    return False
-                if value == following:
-                    continue
-            score = total / (place + 1 - first) if place > first else total
-            for tied in range(first, place + 1):
-                target[order[tied] & _GENE] = score
-            first, total = place + 1, 0.0
+            ordered[place] = value = row[np.uint32(order[place])]
+            if value >= largest:
+                largest = value
+                continue
+            at, key = place, order[place]  # one of the few that only double precision tells apart
+            while at and value < ordered[at - 1]:
+                ordered[at], order[at] = ordered[at - 1], order[at - 1]
+                at, moves = at - 1, moves - 1
+            ordered[at], order[at] = value, key
+            if moves < 0:
+                return False
+
+        own, kept[0], rank = totals if present == n_genes else kept, 0, -1
+        for place in range(present if present < n_genes else 0):
+            rank = rank + 1 if len(genes_by_rank) else int((place + 0.5) * n_genes / present)
+            while len(genes_by_rank) and np.isnan(row[genes_by_rank[rank]]):
+                rank += 1
+            kept[place + 1] = kept[place] + (totals[rank + 1] - totals[rank])
+
+        # Where each run of ties starts and ends. Ties cannot be foreseen, so there is no branch.
+        first, last, end = 0, np.nan, present
+        for place in range(present):
+            first, last = max(first, place * (ordered[place] != last)), ordered[place]
+            firsts[place] = first
+        for place in range(present - 1, -1, -1):
+            first = firsts[np.uint32(place)]
+            total = own[np.uint32(end)] - own[np.uint32(first)]
+            target[np.uint32(order[np.uint32(place)])] = total / (end - first)
+            end = min(end, place + n_genes * (first != place))
     return True

@@ -12,4 +12,11 @@ Mask = NDArray[np.bool_]
 
 def doubles(values: Floats) -> Floats:
     """The one layout that the compiled code is compiled for. Copies only if it has to."""
-    return np.require(values, np.float64, ["C", "W"])
+    values = np.ascontiguousarray(values, np.float64)
+    return values if values.flags.writeable else values.copy()
+
+
+def submatrix(values: Floats, rows: Ints, columns: Ints) -> Floats:
+    """`values[np.ix_(rows, columns)]` in half the time, if `values` is C-contiguous."""
+    part: Floats = values.take(rows[:, None] * values.shape[1] + columns)
+    return part

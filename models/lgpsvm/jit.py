@@ -21,4 +21,5 @@ summing = _jit(cache=True, fastmath={"contract", "reassoc"})  # an entry that su
 inner = _jit(**_PRIVATE, forceinline=True)
 pasted = _jit(**_PRIVATE, inline="always")  # for a long function with one caller: compiled once
 fused = _jit(**_PRIVATE, forceinline=True, fastmath={"contract"})  # may fuse multiply and add
-reordered = _jit(**_PRIVATE, fastmath={"contract", "reassoc"})  # may also sum in vector lanes
+# For a long function, which would be slow to compile as a part of its callers.
+apart = _jit(**_PRIVATE, forceinline=False, fastmath={"contract"})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -42,6 +42,17 @@ def in_parallel(
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+class lazy_property(Generic[Answer]):
+    """`functools.cached_property` without its lock, which in Python 3.11 all instances share."""
+
+    def __init__(self, compute: Callable[[Any], Answer]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type | None = None) -> Answer:
+        answer = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return answer
 
 
 class Tasks:

@@ -29,29 +29,34 @@ def warm_up() -> None:
 def _all_but_the_solver() -> None:
     import scipy.optimize  # noqa: F401  (training imports it late)
 
+    from lgpsvm.algebra import dot_products
     from lgpsvm.predict import residuals
+    from lgpsvm.predict.calibration import couple
+    from lgpsvm.predict.novelty import Novelty
     from lgpsvm.preprocess.normalise import normalise
     from lgpsvm.preprocess.pca import Projection
     from lgpsvm.preprocess.weights import GeneStats
-    from lgpsvm.svm import pairs, warm
-    from lgpsvm.svm.machine import Svm, vote
-    from lgpsvm.svm.space import Parameters
+    from lgpsvm.svm import pairs
 
     ranks, rows, ones = normalise(_VALUES, "ranks"), np.arange(9), np.ones(120)
     GeneStats.of(ranks, rows, _CLASSES, 3)
     residuals.measure(ranks, rows, _CLASSES, ranks, ranks[0])
-    scores = Projection(ones, ones, ranks, ones).apply(ranks)[0]
-    decisions = Svm(Parameters(), scores, 3 * rows[:4], np.ones((2, 9)), np.ones(3)).decide(scores)
-    vote(decisions, 3)
+    scores, norms, _ = Projection(ones, ones, ranks, ones).apply(ranks)
+    Novelty.fit(scores, norms, _CLASSES, 3, rows).isolation(scores, norms, _CLASSES)
+    dot_products(_VALUES, _VALUES)
+    couple(np.ones((9, 3)))
+    pairs.winners(np.ones((1, 3, 9)), 3, 9)
     pairs.toward_own(np.ones((1, 3, 9)), 3, _CLASSES)
-    warm.closest(_VALUES, _VALUES)
 
 
 def _solver() -> None:
+    from lgpsvm.svm import compiled
     from lgpsvm.svm.machine import Svm
     from lgpsvm.svm.space import Parameters
 
-    Svm.fit(_VALUES, _CLASSES, 3, Parameters())
+    svm, rows = Svm.fit(_VALUES, _CLASSES, 3, Parameters()), _VALUES @ _VALUES.T
+    compiled.kernel_matrices(0, svm.parameters.row()[None], rows, rows[0], rows[0])
+    compiled.decide(rows, svm.starts, svm.coefficients, svm.biases)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from tests.svm import oracles
 
+from lgpsvm.algebra import dot_products, square_norms
 from lgpsvm.svm import compiled
 from lgpsvm.svm.space import Parameters
 
 
 def gram(p, x, z):
-    return compiled.kernel_matrices(compiled.KERNELS.index(p.kernel), p.row()[None], x, z)[0]
+    kind, norms = compiled.KERNELS.index(p.kernel), (square_norms(x), square_norms(z))
+    return compiled.kernel_matrices(kind, p.row()[None], dot_products(x, z).copy(), *norms)[0]
 
 
 @pytest.mark.parametrize("kernel", oracles.KERNELS)

@@ -135,7 +135,7 @@ def test_arrays_that_do_not_fit_never_reach_the_compiled_code():
         (lambda: Svm.fit(scores, classes, 3, Parameters(), [1, 0, 1]), "weights"),
         (lambda: Svm.fit(scores * np.nan, classes, 3, Parameters()), "finite"),
         (lambda: Fold.of_scores(scores, classes, scores, classes + 1, 3), "classes"),
-        (lambda: svm.decide(scores[:, 1:]), "8 scores"),
+        (lambda: svm.decide(scores[:, 1:]), "of 8 and of 7 values"),
         (lambda: vote(svm.decide(scores), 4), "each pair"),
         (lambda: replace(svm, starts=svm.starts + 1), "fit together"),
         (lambda: replace(svm, biases=svm.biases[1:]), "fit together"),

@@ -151,6 +151,11 @@ class Cohort:
 
         return self._memo.get(("gram", kind), work)
 
+    def shares_gram(self, rows: Ints) -> bool:
+        """Whether `gram` is exact for these rows, and small enough to be worth having."""
+        samples, genes = self.values.shape
+        return samples <= 2 * genes and not self.missing[rows].any()
+
     @property
     def trial(self) -> Self:
         """An even spread of the genes: enough to compare samples and normalisations quickly."""
@@ -158,11 +163,8 @@ class Cohort:
         if n_genes <= _TRIAL_GENES:
             return self
         genes = np.linspace(0, n_genes - 1, _TRIAL_GENES).astype(np.int64)
-        return replace(
-            self._memo.get("trial", lambda: self.of_genes(genes)),
-            classes=self.classes,
-            batches=self.batches,
-        )
+        some = self._memo.get("trial", lambda: self.of_genes(genes))
+        return replace(some, classes=self.classes, batches=self.batches)
 
 
 def centred_gram(gram: Floats, n_train: int) -> Floats:

@@ -1,10 +1,11 @@
 """Finds samples that must not be split between training and testing."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.arrays import Floats, Ints, submatrix
 from lgpsvm.preprocess.normalise import normalise
 from lgpsvm.threads import in_parallel
 
@@ -23,7 +24,7 @@ Link = tuple[int, int]
 
 def duplicate_links(values: Floats, classes: Ints, threads: int = 1) -> list[Link]:
     """Pairs of identical or near-identical rows."""
-    links = same_key_links([hash(row.tobytes()) for row in values])
+    links = same_key_links(_hashes(values))
     if values.shape[1] < _LEAST_GENES:
         return links
     distinct = np.setdiff1d(np.arange(len(values)), [copy for _, copy in links])
@@ -57,12 +58,20 @@ def connect(count: int, links: Iterable[Link]) -> Ints:
     return np.array([root(row) for row in range(count)])
 
 
+def _hashes(values: Floats) -> list[int]:
+    """Equal for equal rows. A row is read whole only if a few of its genes match another's."""
+    rough = [hash(row[:: len(row) // _GENES + 1].tobytes()) for row in values]
+    times = Counter(rough)
+    pairs = zip(values, rough, strict=True)
+    return [hash(row.tobytes()) if times[key] > 1 else key for row, key in pairs]
+
+
 def _profiles(values: Floats, rows: Ints) -> Floats:
     """Centred rank scores of an even spread of the expressed genes, so units do not matter."""
     some = values[rows[:: len(rows) // 30 + 1]]
     expressed = np.flatnonzero((some > np.fmin.reduce(some, axis=1)[:, None]).mean(axis=0) > 0.2)
     genes = expressed if len(expressed) >= _GENES_FOR_RANKS else np.arange(values.shape[1])
-    scores = normalise(values[np.ix_(rows, genes[:: len(genes) // _GENES + 1])], "ranks")
+    scores = normalise(submatrix(values, rows, genes[:: len(genes) // _GENES + 1]), "ranks")
     scores -= np.nansum(scores, axis=0) / np.maximum((~np.isnan(scores)).sum(axis=0), 1)
     return np.nan_to_num(scores, copy=False)
 

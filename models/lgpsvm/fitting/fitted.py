@@ -219,7 +219,8 @@ def _familiarity(
         np.concatenate(distances),
         np.concatenate(isolations),
         own,
-        cohort.values[rows[:: len(rows) // 100 + 1]],
+        cohort.values,
+        rows[:: len(rows) // 100 + 1],
     )
 
 

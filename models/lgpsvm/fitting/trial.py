@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints, Mask
-from lgpsvm.fitting.cohort import Cohort
+from lgpsvm.algebra import median
+from lgpsvm.arrays import Floats, Ints, Mask, submatrix
+from lgpsvm.fitting.cohort import Cohort, centred_gram
 from lgpsvm.fitting.splits import thinned
 from lgpsvm.preprocess.normalise import GENES_FOR_RANKS, Kind, is_unlogged
 
@@ -75,40 +76,43 @@ def best_kind(cohort: Cohort, rows: Ints, tried: list[Kind]) -> Kind:
     return tried[int(gain > _CLEAR_GAIN + error)]
 
 
-def _centred(trial: Cohort, rows: Ints, kind: Kind) -> Floats:
-    """About each gene's median, which no odd sample can move."""
+def _products(trial: Cohort, rows: Ints, some: Ints, kind: Kind) -> tuple[Floats, Floats]:
+    """The rows' dot products with `some` of them, and with themselves.
+
+    They are taken about the genes' medians, which no odd sample can move.
+    """
+    if trial.shares_gram(rows):
+        gram = trial.gram(kind)
+        return submatrix(gram, rows, rows[some]), gram.diagonal()[rows]
     values = trial.normalised(kind)[rows]
-    some = np.sort(values[:: len(rows) // 9 + 1], axis=0)
-    values -= np.nan_to_num(some[len(some) // 2])
-    return np.nan_to_num(values, copy=False) if trial.missing.any() else values
+    few = np.sort(values[:: len(rows) // 9 + 1], axis=0)
+    values -= np.nan_to_num(few[len(few) // 2])
+    values = np.nan_to_num(values, copy=False) if trial.missing.any() else values
+    return values @ values[some].T, np.einsum("ij,ij->i", values, values)
 
 
 def _is_alone(trial: Cohort, rows: Ints, kind: Kind) -> Mask:
     """Whether a row is much further from its nearest neighbour than classmates usually are."""
-    values, groups = _centred(trial, rows, kind), trial.groups[rows]
     some = np.searchsorted(rows, thinned(rows, trial.classes, _ROWS))
-    norms = np.einsum("ij,ij->i", values, values)
-    squares = norms[:, None] + norms[some] - values @ (2 * values[some].T)
+    (products, norms), groups = _products(trial, rows, some, kind), trial.groups[rows]
+    squares = norms[:, None] + norms[some] - 2 * products
     squares[groups[:, None] == groups[some]] = np.inf
     classes, among = trial.classes[rows], squares[some]
-    pairs = [
-        among[np.ix_(own, own)] for own in classes[some] == np.arange(trial.n_classes)[:, None]
-    ]
+    pairs = [among[own][:, own] for own in classes[some] == np.arange(trial.n_classes)[:, None]]
     pairs = [np.sort(each[np.isfinite(each)]) for each in pairs]
     pooled = np.concatenate(pairs)
     # A class's lower third, which an odd sample cannot reach even in a class of three.
     usual = np.array([each[(len(each) - 1) // 3] if len(each) else np.inf for each in pairs])
-    usual = np.maximum(usual, np.median(pooled) if len(pooled) else 0)[classes]
-    limit = _TOO_FAR * (1 + _FEW_GENES / values.shape[1]) * usual
+    usual = np.maximum(usual, median(pooled) if len(pooled) else 0)[classes]
+    limit = _TOO_FAR * (1 + _FEW_GENES / trial.values.shape[1]) * usual
     alone: Mask = (squares.min(axis=1) > limit) & (limit > 0)
     return alone
 
 
 def _left_out(trial: Cohort, rows: Ints, kind: Kind, weights: Floats) -> Floats:
     """How well each row is called, from 0 to 1, by a kernel ridge regression on the others."""
-    values, classes = _centred(trial, rows, kind), trial.classes[rows]
-    values -= values.mean(axis=0)
-    gram = (values @ values.T).astype(np.float64)
+    products, classes = _products(trial, rows, np.arange(len(rows)), kind)[0], trial.classes[rows]
+    gram = centred_gram(products.astype(np.float64), len(rows))
     gram /= max(gram.diagonal().mean(), 1e-300)
     members = np.eye(trial.n_classes)[classes]
     inverse = np.linalg.inv(gram + 1 + np.diag(_RIDGE / (weights * len(rows))))

@@ -1,7 +1,6 @@
 """One fold's view of a cohort: whatever is fitted here comes from its training rows alone."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from lgpsvm.preprocess.harmonise import BatchEffects, without_batch
 from lgpsvm.preprocess.normalise import Kind
 from lgpsvm.preprocess.pca import gram_matrix, scaled, scaled_blocks
 from lgpsvm.preprocess.weights import GeneStats, Markers, inverse
+from lgpsvm.threads import lazy_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +38,22 @@ class View:
             values[test] = without_batch(values[test], effects.offsets, stats.mean, effects.core)
         return cls(cohort, kind, train, test, values, stats, effects)
 
-    @cached_property
+    @lazy_property
     def rows(self) -> Ints:
         return np.concatenate([self.train, self.test])
 
-    @cached_property
+    @lazy_property
     def classes(self) -> Ints:
         """Of the training rows."""
         return self.cohort.classes[self.train]
 
-    @cached_property
+    @lazy_property
     def class_weights(self) -> Floats:
         """They make every class count the same."""
         counts = np.bincount(self.classes, minlength=self.cohort.n_classes)
         return len(self.train) / len(counts) / np.maximum(counts, 1)
 
-    @cached_property
+    @lazy_property
     def usable(self) -> Mask:
         """The genes that vary and, of several cohorts, that all measured."""
         varies = self.stats.variance > 0
@@ -66,16 +66,17 @@ class View:
         scale: Floats = np.sqrt(squares)
         return scale
 
-    @cached_property
+    @lazy_property
     def markers(self) -> Markers:
         return Markers.of(self.stats, self.usable)
 
-    @cached_property
+    @lazy_property
     def grams(self) -> Floats:
         """The rows' dot products with `scale(0)` and with `scale(1)`. Any other is their mix."""
         rows, (genes, scales) = self.rows, self.markers
         grams = np.empty((2, len(rows), len(rows)), np.float32)
-        if self._can_share:
+        # Genes on one common scale let all folds cut their part from the cohort's Gram matrix.
+        if self.cohort.shares_gram(rows) and not self.effects:
             shared = self.cohort.gram(self.kind).take(rows, axis=0).take(rows, axis=1)
             np.multiply(centred_gram(shared, len(self.train)), self._even_square, out=grams[0])
         else:
@@ -84,12 +85,6 @@ class View:
         np.matmul(block, block.T, out=grams[1])
         return grams
 
-    @cached_property
+    @lazy_property
     def _even_square(self) -> float:
         return float(inverse(self.stats.variance @ self.usable))
-
-    @property
-    def _can_share(self) -> bool:
-        """Genes on one common scale let all folds cut their part from the cohort's Gram matrix."""
-        samples, genes = self.values.shape
-        return samples <= 2 * genes and not (self.effects or self.cohort.missing[self.rows].any())

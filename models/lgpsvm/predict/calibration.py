@@ -1,16 +1,18 @@
 """Probabilities, under equal class priors, from the SVM's pairwise decision values."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm import jit
+from lgpsvm.arrays import Floats, Ints, doubles
 
 _DOUBT = 0.3  # samples' worth of label noise: without it, perfect folds would claim certainty
 _USUAL_SLOPE = 10.0  # a normal prior's scale, so that a few lucky samples cannot claim much
-_LEAST_LOG_ODDS = 0.1
+_LEAST_LOG_ODDS, _SUREST = 0.1, 50.0
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -38,14 +40,14 @@ class Calibration:
 
         # One slope needs few samples, and each costs classes squared.
         some = np.argsort(classes, kind="stable")[:: max(1, decisions.size // _CELLS_AT_ONCE)]
-        decisions, classes = decisions[some], classes[some]
+        decisions, classes = decisions[some] - offsets, classes[some]
         doubt = _DOUBT / len(classes)
         targets = (1 - doubt) * np.eye(n_classes)[classes] + doubt / n_classes
         targets *= len(classes) / n_classes / np.bincount(classes)[classes, None]
 
         def loss(log_slope: float) -> float:
-            slope = float(np.exp(log_slope))
-            fit = np.vdot(targets, np.log(cls(offsets, slope).probabilities(decisions)))
+            slope = math.exp(log_slope)
+            fit = np.vdot(targets, np.log(couple(slope * decisions)))
             return (slope / _USUAL_SLOPE) ** 2 / 2 - float(fit)
 
         best = minimize_scalar(loss, bounds=(-4, 5), method="bounded", options={"xatol": 0.02})
@@ -69,14 +71,24 @@ class Calibration:
 
 def couple(log_odds: Floats) -> Floats:
     """Pairs to classes, after Price et al. (1995): 1 / p(i) = 1 + sum of the odds against i."""
-    pairs, signs = _rivals(log_odds.shape[1])
-    odds = np.empty((len(log_odds), len(pairs)))
-    step = _CELLS_AT_ONCE // pairs.size + 1
-    for start in range(0, len(log_odds), step):
-        against = np.minimum(log_odds[start : start + step].take(pairs, axis=1) * signs, 50)
-        odds[start : start + step] = 1 / (1 + np.exp(against).sum(axis=2))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    out = np.ones((len(log_odds), len(_rivals(log_odds.shape[1])[0])))
+    _couple(doubles(log_odds), out)
+    return out
+
+
+@jit.entry
+def _couple(log_odds: Floats, out: Floats) -> None:
+    n_classes = out.shape[1]
+    for sample in range(len(out)):
+        own, pair, total = out[sample], 0, 0.0
+        for c in range(n_classes):
+            for d in range(c + 1, n_classes):
+                odds = math.exp(min(max(log_odds[sample, pair], -_SUREST), _SUREST))
+                own[c], own[d], pair = own[c] + 1 / odds, own[d] + odds, pair + 1
+            own[c] = 1 / own[c]
+            total += own[c]
+        for c in range(n_classes):
+            own[c] /= total
 
 
 def in_favour(by_pair: Floats) -> Floats:

@@ -99,4 +99,6 @@ class Explainer:
 def largest(values: Floats, count: int) -> list[int]:
     """The places of the highest positive values, highest first."""
     top = np.argpartition(-values, min(count, len(values) - 1))[:count]
-    return [int(place) for place in top[np.lexsort((top, -values[top]))] if values[place] > 0]
+    top = top[values[top] > 0]
+    places: list[int] = top[np.lexsort((top, -values[top]))].tolist()
+    return places

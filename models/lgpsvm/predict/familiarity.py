@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Mask
+from lgpsvm.algebra import median
+from lgpsvm.arrays import Floats, Ints, Mask
 from lgpsvm.predict.residuals import Residuals
 from lgpsvm.preprocess.normalise import LARGEST_LOG
 
@@ -37,11 +38,16 @@ class Familiarity:
 
     @classmethod
     def fit(
-        cls, distance: Floats, isolation: Floats, residuals: Residuals, values: Floats | None = None
+        cls,
+        distance: Floats,
+        isolation: Floats,
+        residuals: Residuals,
+        values: Floats | None = None,
+        rows: Ints | slice = slice(None),
     ) -> Self:
         """From held-out samples. A sign that is the same for all of them is left out.
 
-        `values` are those samples as they were read.
+        These `rows` of `values` are those samples as they were read.
         """
         signs = _signs(distance, isolation, residuals)
         means, spreads = signs.mean(axis=0), signs.std(axis=0)
@@ -53,8 +59,8 @@ class Familiarity:
         direction = residuals.direction
         lowest = min(direction.min(), direction.mean() - 2.5 * direction.std() - 0.02)
         shows = lowest > 0 and direction.mean() > 2 / np.sqrt(residuals.genes.max())
-        levels = None if shows or values is None else _levels(values)
-        unevenness = float(np.median(residuals.unevenness))
+        levels = None if shows or values is None else _levels(values[rows])
+        unevenness = median(residuals.unevenness)
         return cls(means, scales, spread, float(least), unevenness, bool(shows), levels)
 
     def may_be_reversed(self, values: Floats, residuals: Residuals) -> Mask:

@@ -1,12 +1,14 @@
 """How far a sample lies from the training samples, in the space that the SVM works in."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm import jit
+from lgpsvm.algebra import median, solve_positive
+from lgpsvm.arrays import Floats, Ints, doubles
 
 _WIDTH = 2.0  # of the Gaussian kernel: the square distance between two unrelated samples
 _RIDGE = 0.1
@@ -34,12 +36,13 @@ class Novelty:
         """`some` are the rows that serve as anchors."""
         members = np.eye(n_classes)[classes]
         centres = members.T @ scores / np.maximum(members.sum(axis=0), 1)[:, None]
-        usual = max(float(np.median(_nearest(centres, scores, norms))), 1e-6)
+        usual = max(median(_nearest(centres, scores, norms)), 1e-6)
         radius = max(float(np.sqrt(norms.mean())), 1e-6)
-        anchors, own = scores[some], norms[some]
-        kernel = _gaussian(own[:, None] + own - 2 * anchors @ anchors.T, radius)
+        anchors, own = doubles(scores[some]), norms[some]
+        squares = np.maximum(own[:, None] + own - 2 * (anchors @ anchors.T), 0)
+        kernel = np.exp(squares / (-_WIDTH * radius**2))
         np.fill_diagonal(kernel, 1 + _RIDGE)
-        coefficients = np.linalg.solve(kernel, members[some]).T.copy()
+        coefficients = solve_positive(kernel, members[some]).T.copy()
         return cls(centres, usual, radius, anchors, own, coefficients)
 
     def distance(self, scores: Floats, norms: Floats) -> Floats:
@@ -48,24 +51,46 @@ class Novelty:
 
     def isolation(self, scores: Floats, norms: Floats, classes: Ints) -> Floats:
         """About 0 amid the training samples of a sample's class; it grows as they thin out."""
-        squares = self.anchor_norms + np.einsum("ik,ak->ia", scores, self._doubled)
-        kernel = _gaussian(squares + norms[:, None], self.radius)
-        support = np.einsum("ia,ia->i", kernel, self.coefficients[classes])
-        isolation: Floats = -np.log(np.maximum(support, _NO_SUPPORT))
-        return isolation
-
-    @cached_property
-    def _doubled(self) -> Floats:
-        return -2 * self.anchors
-
-
-def _gaussian(squares: Floats, radius: float) -> Floats:
-    kernel: Floats = np.exp(np.maximum(squares, 0) / (-_WIDTH * radius**2))
-    return kernel
+        out, width = np.empty(len(scores)), _WIDTH * self.radius**2
+        own = doubles(scores), doubles(norms), self.coefficients[classes]
+        _isolation(self.anchors, self.anchor_norms, width, *own, out)
+        return out
 
 
 def _nearest(centres: Floats, scores: Floats, norms: Floats) -> Floats:
-    # einsum, unlike BLAS, gives a row the same bits in any batch.
-    squares = (centres**2).sum(axis=1) - 2 * np.einsum("ik,ck->ic", scores, centres)
-    distances: Floats = np.sqrt(np.maximum(norms + squares.min(axis=1), 0))
-    return distances
+    out = np.empty(len(scores))
+    _least_distance(centres, doubles(scores), doubles(norms), out)
+    return out
+
+
+# These two are loops because BLAS rounds a sample differently in another batch.
+@jit.summing
+def _least_distance(centres: Floats, scores: Floats, norms: Floats, out: Floats) -> None:
+    for sample in range(len(scores)):
+        least = np.inf
+        for c in range(len(centres)):
+            square = norms[sample]
+            for k in range(centres.shape[1]):
+                square += centres[c, k] * (centres[c, k] - 2 * scores[sample, k])
+            least = square if square < least else least
+        out[sample] = math.sqrt(least if least > 0 else 0.0)
+
+
+@jit.summing
+def _isolation(
+    anchors: Floats,
+    anchor_norms: Floats,
+    width: float,
+    scores: Floats,
+    norms: Floats,
+    coefficients: Floats,
+    out: Floats,
+) -> None:
+    for sample in range(len(scores)):
+        support = 0.0
+        for a in range(len(anchors)):
+            square = norms[sample] + anchor_norms[a]
+            for k in range(anchors.shape[1]):
+                square -= 2 * anchors[a, k] * scores[sample, k]
+            support += coefficients[sample, a] * math.exp(-square / width if square > 0 else 0.0)
+        out[sample] = -math.log(support if support > _NO_SUPPORT else _NO_SUPPORT)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lgpsvm import jit
+from lgpsvm.algebra import median
 from lgpsvm.arrays import Floats, Ints
 
 
@@ -31,8 +32,8 @@ class Residuals(NamedTuple):
 def gene_variances(within: Floats) -> Floats:
     """Raised by the typical gene's, so that the quietest genes cannot dominate."""
     varying = within[within > 0]
-    typical = np.median(varying[:: len(varying) // 1000 + 1]) if len(varying) else 0
-    return (within + max(float(typical), 0.01)).astype(np.float32)
+    typical = median(varying[:: len(varying) // 1000 + 1]) if len(varying) else 0
+    return (within + max(typical, 0.01)).astype(np.float32)
 
 
 def measure(

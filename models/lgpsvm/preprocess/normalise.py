@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lgpsvm import jit
+from lgpsvm.algebra import median
 from lgpsvm.arrays import Floats, Ints, doubles
 
 Kind = Literal["ranks", "depth_log", "panel_log", "centred", "log", "none"]
@@ -41,7 +42,7 @@ def is_unlogged(values: Floats) -> bool:
     low, middle, high = np.take_along_axis(ordered, places, axis=1)[known >= 0].T
     if not len(low):
         return False
-    low, middle, high = np.median(low), np.median(middle), np.quantile(high, 0.75, method="lower")
+    low, middle, high = median(low), median(middle), np.sort(high)[(len(high) - 1) * 3 // 4]
     has_tail = high > 4 * middle and high - middle > 3 * (middle - low)
     return bool(middle >= 0 and (has_tail or high > LARGEST_LOG))
 

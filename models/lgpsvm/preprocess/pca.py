@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lgpsvm import jit
+from lgpsvm.algebra import dot_products
 from lgpsvm.arrays import Floats, Ints, doubles
 
 _BLOCK_GENES = 1024
@@ -82,13 +83,11 @@ class Projection:
 
         The genes that a sample has stand in for those it lacks, or it would drift to the centre.
         """
-        n, count = len(values), len(self.loadings)
-        scaled, scores = np.empty(values.shape, self.loadings.dtype), np.zeros((n + 1, count + 3))
-        norms, measured = np.zeros((2, n))
+        kind = self.loadings.dtype
+        scaled, (norms, measured) = np.empty(values.shape, kind), np.zeros((2, len(values)))
         _measure(doubles(values), self.centre, self.scale, self.shares, scaled, norms, measured)
-        _project(scaled, self.loadings, scores)
         share = np.maximum(measured, _LEAST_MEASURED)
-        return scores[:n, :count] / share[:, None], norms / share, measured
+        return dot_products(scaled, self.loadings) / share[:, None], norms / share, measured
 
 
 def _mixed(mixing: Floats, values: Floats, rows: Ints, centre: Floats, scale: Floats) -> Floats:
@@ -205,25 +204,3 @@ def _measure(
             target[gene] = value = value if value > -_FARTHEST else -_FARTHEST
             square += value * value
         norms[sample], measured[sample] = square, present
-
-
-@jit.summing
-def _project(values: Floats, loadings: Floats, scores: Floats) -> None:
-    """Not BLAS, which rounds a row differently in batches of different sizes."""
-    n, count, zero = len(values), len(loadings), values.dtype.type(0)
-    for first in range(0, values.shape[1], _BLOCK_GENES):
-        genes = slice(first, first + _BLOCK_GENES)
-        # Two samples by four components at once, to load each less often. The last may be repeats.
-        for k in range(0, count, 4):
-            a, b = loadings[k, genes], loadings[min(k + 1, count - 1), genes]
-            c, d = loadings[min(k + 2, count - 1), genes], loadings[min(k + 3, count - 1), genes]
-            for sample in range(0, n, 2):
-                x, y = values[sample, genes], values[min(sample + 1, n - 1), genes]
-                xa = xb = xc = xd = ya = yb = yc = yd = zero
-                for g in range(len(x)):
-                    xa, xb = xa + x[g] * a[g], xb + x[g] * b[g]
-                    xc, xd = xc + x[g] * c[g], xd + x[g] * d[g]
-                    ya, yb = ya + y[g] * a[g], yb + y[g] * b[g]
-                    yc, yd = yc + y[g] * c[g], yd + y[g] * d[g]
-                for place, total in enumerate((xa, xb, xc, xd, ya, yb, yc, yd)):
-                    scores[sample + place // 4, k + place % 4] += total

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lgpsvm.arrays import Floats, Ints
+from lgpsvm.algebra import solve_positive
+from lgpsvm.arrays import Floats, Ints, submatrix
 from lgpsvm.fitting.drivers import contributions, driving_genes, signed_weights
 from lgpsvm.fitting.fitted import Fit
 from lgpsvm.fitting.splits import thinned
@@ -54,7 +55,7 @@ class Imitation(NamedTuple):
             genes = np.sort(largest(full.influence.sum(axis=0) + 1e-30, MOST_GENES))
         most = max(_MOST_ROWS, _ROWS_OF_A_CLASS * n_classes)
         some = thinned(np.arange(len(view.train)), view.classes, most)
-        values, classes = view.cohort.values[np.ix_(view.train[some], genes)], view.classes[some]
+        values, classes = submatrix(view.cohort.values, view.train[some], genes), view.classes[some]
 
         own, stats = _described(values, kind, classes, n_classes)
         decisions = fit.pipeline.decide(fit.components.scores[some], fit.components.norms[some])
@@ -84,7 +85,7 @@ class Imitation(NamedTuple):
 
     def classify(self, values: Floats, rows: Ints) -> Calls:
         """These rows of the whole cohort's `values`."""
-        return self.classifier.classify(values[np.ix_(rows, self.columns)])
+        return self.classifier.classify(submatrix(values, rows, self.columns))
 
     def form(self, genes: list[str], classes: list[str], fields: dict[str, Any]) -> SharedForm:
         """`genes` name the cohort's columns, and `fields` are this form's own for its result."""
@@ -131,7 +132,7 @@ def _projection(
     rows -= rows.mean(axis=0)
     centred, members = decisions - decisions.mean(axis=0), np.eye(len(stats.means))[classes]
     patterns = centred @ (members[:, 1:].T @ centred).T
-    mixing = np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), patterns)
+    mixing = solve_positive(rows @ rows.T + _RIDGE * np.eye(len(rows)), patterns)
     axes = np.linalg.qr(rows.T @ mixing.astype(rows.dtype))[0].T
     loadings = rounded(axes, axes.std(axis=1, keepdims=True))
     shares = scale**2 * stats.variance

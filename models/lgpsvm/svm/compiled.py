@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.jit import entry, fused, inner, pasted, reordered
-from lgpsvm.svm.layout import Pair, Problem, Workspace
+from lgpsvm.jit import apart, entry, fused, inner, pasted
+from lgpsvm.svm.layout import Gram, Pair, Problem, Workspace
 
 KERNELS = ("linear", "gaussian", "polynomial", "lgp")
 _LINEAR, _GAUSSIAN, _POLYNOMIAL, _LGP = range(4)
@@ -27,9 +27,10 @@ _RIDGE = 1e-10  # relative; turns a flat direction into a long step that ends at
 _ROUNDING = 1e-13  # relative
 _NEARLY = 1 - 1e-11
 _TINY = 1e-100
+_AS_GOOD_AS_ZERO = -300.0  # as an exponent, and clear of slow subnormal numbers
 _INDEX_BITS = (1 << 20) - 1  # far more samples than a Gram matrix has room for
-_COSH = tuple(1 / math.factorial(power) for power in range(12, -1, -2))  # Taylor series
-_SINH = tuple(1 / math.factorial(power) for power in range(11, -1, -2))
+_SERIES = tuple(1 / math.factorial(power) for power in range(12))  # Taylor's, of exp
+_WHOLE = 1.5 * 2**52 + 1023  # adding it rounds a number, and leaves a double's exponent in low bits
 
 
 class _Terms(NamedTuple):
@@ -61,52 +62,50 @@ def _kernel(kind: int, parameters: Floats) -> _Terms:
     return _Terms(kind == _LGP, beta1, beta2, beta3 * gamma, eta, delta, degree, parameters[8])
 
 
-@inner
+@fused
 def _polynomial(kernel: _Terms, dot: float) -> float:
-    base = kernel.eta * dot + kernel.delta
-    square = base * base
-    power = (base if kernel.degree & 1 else 1.0) * (square if kernel.degree & 2 else 1.0)
-    return power * (square * square if kernel.degree & 4 else 1.0)
+    """The degree's bits choose its factors by arithmetic. A condition would multiply the code."""
+    base, power = kernel.eta * dot + kernel.delta, 1.0
+    for place in range(2, -1, -1):
+        bit = kernel.degree >> place & 1
+        power = power * power * (bit * base + (1 - bit))
+    return power
 
 
 @fused
 def _exp(x: float) -> float:
     """exp(x) for x <= 0, as 2^k exp(r) with a small r. The C library's cannot be vectorised."""
-    x = max(x, -300.0)  # as good as zero, and clear of slow subnormal numbers
-    k = np.floor(x * (1 / math.log(2)) + 0.5)
-    r = x - k * math.log(2)
-    even = odd = 0.0  # two short chains run side by side
-    for term in _COSH:
-        even = even * (r * r) + term
-    for term in _SINH:
-        odd = odd * (r * r) + term
-    return float((odd * r + even) * np.int64((np.int32(k) + 1023) << 52).view(np.float64))
+    k = x * (1 / math.log(2)) + _WHOLE
+    r = x - (k - _WHOLE) * math.log(2)
+    even, odd = _SERIES[10], _SERIES[11]  # two short chains run side by side
+    for power in range(8, -1, -2):
+        even, odd = even * (r * r) + _SERIES[power], odd * (r * r) + _SERIES[power + 1]
+    return float((odd * r + even) * np.int64(np.float64(k).view(np.int64) << 52).view(np.float64))
+
+
+@apart
+def _kernel_row(kernel: _Terms, dots: Floats, power: float, powers: Floats, out: Floats) -> None:
+    """K(x, z) for each z, from <x, z>, P(x, x) and P(z, z)."""
+    for t in range(len(dots)):
+        value = _polynomial(kernel, dots[t])
+        distance = power + powers[t] - 2 * value
+        distance = distance if distance > _ROUNDING * (power + powers[t]) else 0.0
+        out[t] = max(-kernel.rate * distance, _AS_GOOD_AS_ZERO) if kernel.radial else value
+    for t in range(len(dots) if kernel.radial else 0):
+        out[t] = kernel.linear * dots[t] + kernel.height * _exp(out[t])
 
 
 @inner
-def _kernel_value(kernel: _Terms, dot: float, own_powers: float) -> float:
-    """K(x, z), from <x, z> and P(x, x) + P(z, z)."""
-    power = _polynomial(kernel, dot)
-    if not kernel.radial:
-        return power
-    distance = own_powers - 2 * power
-    # Between equal samples only the rounding of huge numbers is left, of either sign.
-    distance = distance if distance > _ROUNDING * own_powers else 0.0
-    return kernel.linear * dot + kernel.height * _exp(-kernel.rate * distance)
+def _set(out: Floats, value: float, length: int) -> None:
+    """Assigning to a slice would take several times as long to compile."""
+    for t in range(length):
+        out[t] = value
 
 
-@inner
+@fused
 def _add(out: Floats, factor: float, values: Floats, length: int) -> None:
     for t in range(length):
         out[t] += factor * values[t]
-
-
-@reordered
-def _dot(x: Floats, z: Floats) -> float:
-    total = 0.0
-    for t in range(len(x)):
-        total += x[t] * z[t]
-    return total
 
 
 @inner
@@ -127,25 +126,30 @@ def _key(rank: int, index: int) -> int:
     return (rank & ~_INDEX_BITS) | index
 
 
+@apart
+def _fill(problem: Problem, kernel: _Terms, gram: Gram, sample: int) -> None:
+    """Computes a row of the Gram matrix."""
+    row, dots, marked = gram.rows[sample], problem.dots[0, sample], problem.dots[-1, sample]
+    own, mixed = gram.stretch[sample], gram.mixed
+    # The row may be the dot products' own memory, and a loop from there to there is not vectorised.
+    for t in range(len(dots)):
+        mixed[t] = (dots[t] + kernel.marker_share * (marked[t] - dots[t])) * own * gram.stretch[t]
+    _kernel_row(kernel, mixed[: len(dots)], gram.powers[sample], gram.powers, row)
+    gram.ready[sample] = True
+
+
 @inner
 def _fetch(problem: Problem, kernel: _Terms, work: Workspace, width: int, i: int) -> None:
     """Fills row i of the pair, and before it the Gram matrix's row, unless that is done."""
     gram, pair, _ = work
     if pair.ready[i]:
         return
-    sample = pair.members[i]
+    sample, pair.ready[i] = pair.members[i], True
     if not gram.ready[sample]:
-        row, dots, power = gram.rows[sample], problem.dots[0, sample], gram.powers[sample]
-        if len(problem.dots) == 2:
-            marked, share, own = problem.dots[1, sample], kernel.marker_share, gram.stretch[sample]
-            for t in range(len(dots)):
-                row[t] = (dots[t] + share * (marked[t] - dots[t])) * own * gram.stretch[t]
-            dots = row[: len(dots)]
-        for t in range(len(dots)):
-            row[t] = _kernel_value(kernel, dots[t], power + gram.powers[t])
-    for t in range(width):
-        pair.rows[i, t] = gram.rows[sample, pair.members[t]]
-    gram.ready[sample] = pair.ready[i] = True
+        _fill(problem, kernel, gram, sample)
+    row, own = gram.rows[sample], pair.rows[i]
+    for t in range(width if len(problem.weights) > 2 else 0):  # two classes' rows are the same
+        own[t] = row[pair.members[t]]
 
 
 @inner
@@ -190,15 +194,14 @@ def _smo(problem: Problem, kernel: _Terms, work: Workspace, width: int) -> bool:
     for _ in range(width):
         i = rising & _INDEX_BITS
         _fetch(problem, kernel, work, width, i)
-        falling, unsettled = 0, False
+        falling = 0
         for t in range(width):
             slope = gradient[i] - gradient[t]
-            slope = slope if (a[t] > lower[t]) & (slope > 0) else 0.0
+            slope = slope if (a[t] > lower[t]) & (slope >= TOLERANCE) else 0.0
             # The step gains slope^2 / curvature. Comparing logarithms saves the division.
             gain = _bits(slope) - (_bits(_curvature(work.pair, i, t)) >> 1)
             falling = max(falling, _key(gain, t))
-            unsettled |= slope >= TOLERANCE
-        if not unsettled:
+        if not falling:
             return True
         j = falling & _INDEX_BITS
         _fetch(problem, kernel, work, width, j)
@@ -215,7 +218,7 @@ def _smo(problem: Problem, kernel: _Terms, work: Workspace, width: int) -> bool:
     return False
 
 
-@inner
+@apart
 def _eliminate(matrix: Floats, size: int, k: int, row: Floats) -> None:
     """Gauss-Jordan on pivot k. Done for every k, it inverts the matrix in place."""
     pivot, length = matrix[k, k], _padded(size)
@@ -245,7 +248,7 @@ def _find_free(work: Workspace, width: int, turn: int) -> int:
     return count
 
 
-@inner
+@apart
 def _newton(work: Workspace, width: int, last: int) -> None:
     """Moves the free coefficients together to their optimum, pinning each that meets a bound.
 
@@ -257,20 +260,21 @@ def _newton(work: Workspace, width: int, last: int) -> None:
     r = free[last]
     for u in range(last):
         i = free[u]
-        inverse[u, last : _padded(last)] = 0.0
-        for v in range(last):
-            inverse[u, v] = (rows[i, free[v]] - rows[i, r]) - (rows[r, free[v]] - rows[r, r])
+        for v in range(_padded(last)):
+            j = free[min(v, last)]  # r gives the padding its zeros
+            inverse[u, v] = (rows[i, j] - rows[i, r]) - (rows[r, j] - rows[r, r])
         inverse[u, u] += _RIDGE * (diagonal[i] + diagonal[r]) + _TINY
     for u in range(last):
         _eliminate(inverse, last, u, direction)
     for _ in range(last):
-        direction[:last] = change[:width] = 0.0
+        _set(direction, 0.0, last + 1)
+        _set(change, 0.0, width)
         for u in range(last):
             _add(direction, gradient[free[u]] - gradient[r], inverse[u], last)
-        direction[last] = -direction[:last].sum()
         slope, curvature, room, blocked = 0.0, 0.0, np.inf, last
         for u in range(last + 1):
             i, move = free[u], direction[u]
+            direction[last] -= move if u < last else 0.0
             if move != 0:
                 _add(change, move, rows[i], width)
                 reach = ((upper[i] if move > 0 else lower[i]) - a[i]) / move
@@ -291,7 +295,8 @@ def _newton(work: Workspace, width: int, last: int) -> None:
         if blocked == last:
             return
         _eliminate(inverse, last, blocked, direction)  # leaves the inverse of the rest
-        inverse[blocked, :last] = inverse[:last, blocked] = 0.0
+        for u in range(last):
+            inverse[blocked, u] = inverse[u, blocked] = 0.0
 
 
 @inner
@@ -341,7 +346,7 @@ def _solve(
     return _bias(work.pair, width)
 
 
-@inner
+@apart
 def _decisions(
     rows: Floats, column: int, starts: Ints, coefficients: Floats, biases: Floats, out: Floats
 ) -> None:
@@ -349,12 +354,13 @@ def _decisions(
     pair = 0
     for c in range(len(starts) - 1):
         for d in range(c + 1, len(starts) - 1):
-            out[pair] = biases[pair]
-            for own, other in ((c, d - 1), (d, c)):
-                for sample in range(starts[own], starts[own + 1]):
-                    weight = coefficients[other, sample]
-                    if weight != 0:
-                        _add(out[pair], weight, rows[sample, column:], out.shape[1])
+            _set(out[pair], biases[pair], out.shape[1])
+            n_c = starts[c + 1] - starts[c]
+            for t in range(n_c + starts[d + 1] - starts[d]):
+                sample, other = (starts[c] + t, d - 1) if t < n_c else (starts[d] + t - n_c, c)
+                weight = coefficients[other, sample]
+                if weight != 0:
+                    _add(out[pair], weight, rows[sample, column:], out.shape[1])
             pair += 1
 
 
@@ -374,13 +380,13 @@ def fit(
         kernel, cost, saved = _kernel(kind, table[row]), table[row, 0], coefficients[row]
         for t in range(columns):
             norm = problem.norms[0, t]
-            if parts == 2:
-                norm += kernel.marker_share * (problem.norms[1, t] - norm)
-                gram.stretch[t] = math.sqrt(2 / (1 + norm))
-                norm *= gram.stretch[t] * gram.stretch[t]
-            gram.powers[t] = _polynomial(kernel, norm)
-            gram.diagonal[t] = _kernel_value(kernel, norm, 2 * gram.powers[t])
-        gram.ready[:] = False
+            norm += kernel.marker_share * (problem.norms[-1, t] - norm)
+            gram.stretch[t] = math.sqrt(2 / (1 + norm)) if parts == 2 else 1.0
+            norm *= gram.stretch[t] * gram.stretch[t]
+            gram.powers[t] = power = _polynomial(kernel, norm)
+            gram.diagonal[t] = kernel.linear * norm + kernel.height if kernel.radial else power
+        for t in range(n):
+            gram.ready[t] = False
         pair = 0
         for c in range(n_classes):
             for d in range(c + 1, n_classes):
@@ -391,21 +397,15 @@ def fit(
 
 
 @entry
-def kernel_matrices(kind: int, table: Floats, left: Floats, right: Floats) -> Floats:
-    """K(left, right) for each row of parameters. Unlike BLAS, it always sums in the same order."""
-    out = np.empty((len(table), len(left), len(right)))
-    dots, norms = np.empty(len(right)), np.empty(len(right))
-    for t in range(len(right)):
-        norms[t] = _dot(right[t], right[t])
-    for s in range(len(left)):
-        norm = _dot(left[s], left[s])
+def kernel_matrices(kind: int, table: Floats, dots: Floats, left: Floats, right: Floats) -> Floats:
+    """The kernel of each row of parameters, from two sets' dot products and square norms."""
+    out, powers = np.empty((len(table), len(left), len(right))), np.empty(len(right))
+    for row in range(len(table)):
+        kernel = _kernel(kind, table[row])
         for t in range(len(right)):
-            dots[t] = _dot(left[s], right[t])
-        for row in range(len(table)):
-            kernel = _kernel(kind, table[row])
-            for t in range(len(right)):
-                own_powers = _polynomial(kernel, norm) + _polynomial(kernel, norms[t])
-                out[row, s, t] = _kernel_value(kernel, dots[t], own_powers)
+            powers[t] = _polynomial(kernel, right[t])
+        for s in range(len(left)):
+            _kernel_row(kernel, dots[s], _polynomial(kernel, left[s]), powers, out[row, s])
     return out
 
 

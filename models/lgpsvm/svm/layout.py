@@ -29,6 +29,7 @@ class Gram(NamedTuple):
     powers: Floats  # P(x, x) of each column
     diagonal: Floats
     stretch: Floats  # what each column's sample is multiplied by
+    mixed: Floats  # the dot products of the row that is being computed
 
 
 class Pair(NamedTuple):

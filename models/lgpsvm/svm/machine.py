@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from lgpsvm.algebra import dot_products, square_norms
 from lgpsvm.arrays import Floats, Ints
 from lgpsvm.svm import compiled, pairs
 from lgpsvm.svm.layout import Problem
@@ -91,8 +92,9 @@ class Svm:
         return pull + self.coefficients[first, other] @ self.support[other]
 
     @cached_property
-    def _compiled(self) -> tuple[int, Floats]:
-        return compiled.KERNELS.index(self.parameters.kernel), self.parameters.row()[None]
+    def _compiled(self) -> tuple[int, Floats, Floats]:
+        kind, norms = compiled.KERNELS.index(self.parameters.kernel), square_norms(self.support)
+        return kind, self.parameters.row()[None], norms
 
     def decide(self, scores: Floats) -> Floats:
         """Samples x pairs (0, 1), (0, 2) ... (1, 2) ...; a positive value favours the first class.
@@ -100,14 +102,14 @@ class Svm:
         A sample's values are the same to the last bit in any batch.
         """
         scores = np.ascontiguousarray(scores, dtype=np.float64)
-        if scores.shape[1:] != self.support.shape[1:]:
-            raise ValueError(f"expected {self.support.shape[1]} scores for each sample")
-        kind, table = self._compiled
+        kind, table, norms = self._compiled
         decisions = np.empty((len(scores), len(self.biases)))
         for start in range(0, len(scores), _BATCH):
-            batch = slice(start, start + _BATCH)
-            rows = compiled.kernel_matrices(kind, table, self.support, scores[batch])[0]
-            decisions[batch] = compiled.decide(rows, self.starts, self.coefficients, self.biases).T
+            batch = scores[start : start + _BATCH]
+            dots = dot_products(self.support, batch).copy()
+            rows = compiled.kernel_matrices(kind, table, dots, norms, square_norms(batch))[0]
+            found = compiled.decide(rows, self.starts, self.coefficients, self.biases)
+            decisions[start : start + _BATCH] = found.T
         return decisions
 
 

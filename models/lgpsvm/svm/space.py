@@ -1,5 +1,6 @@
 """The SVM's parameters, and the ranges in which the swarm looks for them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,10 +49,9 @@ class Parameters:
     """The share of the samples' variance that goes to the marker genes."""
 
     def __post_init__(self) -> None:
-        row = self.row()
         if self.kernel not in _SEARCHED:
             raise ValueError(f"kernel must be one of {', '.join(_SEARCHED)}")
-        if not (np.isfinite(row).all() and row.min() >= 0 and self.C > 0):
+        if not (all(0 <= getattr(self, name) < math.inf for name in COLUMNS) and self.C > 0):
             raise ValueError("C must be positive, and every parameter finite and not negative")
         if self.degree not in range(1, MAX_DEGREE + 1):
             raise ValueError(f"degree must be a whole number from 1 to {MAX_DEGREE}")

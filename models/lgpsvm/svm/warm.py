@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lgpsvm.algebra import dot_products, square_norms
 from lgpsvm.arrays import Floats, Ints
-from lgpsvm.jit import entry
 from lgpsvm.svm import compiled
 from lgpsvm.svm.layout import Problem
 
@@ -19,7 +19,9 @@ _HARD_MARGIN = 8.0  # where C times a typical squared distance is well above thi
 
 def signatures(kind: int, table: Floats, probes: Floats) -> Floats:
     """For each row of parameters, the probes' relative distances and how soft the margin is."""
-    grams = compiled.kernel_matrices(kind, table, probes, probes)
+    dots = probes @ probes.T
+    norms = dots.diagonal().copy()
+    grams = compiled.kernel_matrices(kind, table, dots, norms, norms)
     own = grams.diagonal(axis1=1, axis2=2)
     distances = (own[:, :, None] + own[:, None, :] - 2 * grams).reshape(len(table), -1)
     typical = np.abs(distances).sum(axis=1) / max(distances.shape[1], 1) + np.finfo(float).tiny
@@ -66,15 +68,6 @@ class WarmStarts:
             self.written[fold, particles] = True
 
 
-@entry
 def closest(points: Floats, candidates: Floats) -> Ints:
-    out = np.zeros(len(points), np.int64)
-    for p in range(len(points)):
-        least = np.inf
-        for c in range(len(candidates)):
-            distance = 0.0
-            for t in range(points.shape[1]):
-                distance += (points[p, t] - candidates[c, t]) ** 2
-            if distance < least:
-                out[p], least = c, distance
-    return out
+    found: Ints = (square_norms(candidates) - 2 * dot_products(points, candidates)).argmin(axis=1)
+    return found

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -55,19 +56,19 @@ def pose_mix(grams: Floats, classes: Ints, n_classes: int, weights: Floats | Non
 def workspace(problems: Sequence[Problem], reuse: bool = False) -> Workspace:
     """Room for any of these. With `reuse`, one fit of one problem overwrites its dot products."""
     _, n, columns = map(max, zip(*(problem.dots.shape for problem in problems), strict=True))
-    width = padded(max(sum(sorted(np.diff(problem.starts))[-2:]) for problem in problems))
+    width = padded(max(_largest_pair(problem.starts.tolist()) for problem in problems))
     block = min(width, _NEWTON_BLOCK)
     members, free = np.empty(width, np.uint32), np.empty(block, np.uint32)
-    change, *vectors = _aligned(6, width)
+    direction, change, *vectors = _aligned(11, columns)
     kernel_rows = problems[0].dots[0] if reuse else _aligned(n, columns)
-    gram = Gram(kernel_rows, np.empty(n, bool), *_aligned(3, columns))
+    gram = Gram(kernel_rows, np.empty(n, bool), *vectors[:4])
     # With two classes, the pair's part of the Gram matrix is all of it.
     binary = all(len(problem.weights) == 2 for problem in problems)
     rows = gram.rows if binary else _aligned(width, width)
     return Workspace(
         gram,
-        Pair(members, rows, np.empty(width, bool), *vectors),
-        Newton(free, _aligned(block, block), _aligned(block), change),
+        Pair(members, rows, np.empty(width, bool), *vectors[4:]),
+        Newton(free, _aligned(block, block), direction, change),
     )
 
 
@@ -79,12 +80,17 @@ def class_order(classes: Ints) -> Ints:
     return np.argsort(classes, kind="stable")
 
 
+def _largest_pair(starts: list[int]) -> int:
+    return sum(sorted(end - start for start, end in pairwise(starts))[-2:])
+
+
 def _columns(classes: Ints, count: int) -> tuple[Ints, int]:
     """The samples in the order of a problem's columns, and how many columns it has."""
     n = len(classes)
     if count < n:
         raise ValueError("there are more classes than samples")
-    return np.append(class_order(classes), np.arange(n, count)), padded(n + padded(count - n))
+    order = np.concatenate([class_order(classes), np.arange(n, count)])
+    return order, padded(n + padded(count - n))
 
 
 def _class_table(classes: Ints, n_classes: int, given: Floats | None) -> tuple[Ints, Floats]:

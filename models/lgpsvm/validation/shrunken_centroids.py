@@ -52,28 +52,30 @@ class ShrunkenCentroids:
         """
         kept = _KEPT if setting is None else _KEPT[[setting]]
         mean, spread, error, contrasts, absent = self._fit(tested)
-        values = np.concatenate([self.blocks[block] for block in tested])
-        values -= mean
-        if self.known is not None:
-            values *= np.concatenate([self.known[block] for block in tested])
-        values, inverse = values.T, 1 / spread
-        strength = np.abs(contrasts).max(axis=0)
-        ordered = np.r_[np.sort(strength)[::-1], np.float32(0)]
+        strength, inverse = np.abs(contrasts).max(axis=0), 1 / spread
+        ordered = np.append(np.sort(strength)[::-1], np.float32(0))
         counts = np.maximum(kept * len(strength), min(_FEWEST_GENES, len(strength))).astype(int)
 
         scores = []
         for threshold in ordered[counts]:
-            if threshold:  # a gene that has been shrunk away costs nothing from here on
-                genes = np.flatnonzero(strength > threshold)
-                strength, values, inverse = strength[genes], values[genes], inverse[genes]
-                contrasts = contrasts.take(genes, axis=1)
-                error = error if self.known is None else error.take(genes, axis=1)
-            shrunk = (contrasts - contrasts.clip(-threshold, threshold)) * error
-            lengths = np.einsum("ij,ij->i", shrunk, shrunk)
-            scores.append((shrunk * inverse) @ values - lengths[:, None] / 2)
+            # A gene that has been shrunk away costs nothing.
+            genes = np.flatnonzero(strength > threshold) if threshold else slice(None)
+            own = contrasts[:, genes]
+            shrunk = own - own.clip(-threshold, threshold)
+            shrunk *= error if self.known is None else error[:, genes]
+            lengths, weights = np.vecdot(shrunk, shrunk), shrunk * inverse[genes]
+            sums = [self._weighted(block, genes, weights, mean[genes]) for block in tested]
+            scores.append(np.hstack(sums) - lengths[:, None] / 2)
         found = np.array(scores)
         found[:, absent] = -1e30
         return found
+
+    def _weighted(self, block: int, genes: Ints | slice, weights: Floats, mean: Floats) -> Floats:
+        """Classes x samples: the weighted sums of the values that are there, less their means."""
+        sums: Floats = weights @ self.blocks[block][:, genes].T
+        if self.known is None:
+            return sums - (weights @ mean)[:, None]
+        return sums - (weights * mean) @ self.known[block][:, genes].T
 
     def _fit(self, tested: tuple[int, ...]) -> tuple[Floats, Floats, Floats, Floats, Mask]:
         """Each gene's mean and spread, each class's standard error and t, and absent classes."""

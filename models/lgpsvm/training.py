@@ -22,7 +22,7 @@ from lgpsvm.predict.explain import ClassRanges
 from lgpsvm.preprocess.normalise import DESCRIPTIONS
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.results.fit import OddSample
-from lgpsvm.sharing.imitation import Imitation
+from lgpsvm.sharing.form import SharedForm
 from lgpsvm.signatures import takes_options
 from lgpsvm.threads import single_threaded_blas, thread_count
 from lgpsvm.trainable import check_trainable
@@ -79,7 +79,7 @@ def _assemble(
     options: TrainOptions,
     fit: Fit,
     estimates: dict[str, Any],
-    shared: dict[str, Any],
+    shared: SharedForm,
     checksum: str,
 ) -> Model:
     genes = list(dataset.genes) if fit.genes is None else [dataset.genes[g] for g in fit.genes]
@@ -122,5 +122,5 @@ def _assemble(
         classifier=fit.classifier,
         ranges=None if view.kind == "ranks" else ranges,
         signatures=[Signatures.of(view.cohort.values, genes)],
-        shared_form=Imitation.of(fit).form(dataset.genes, names, shared | {"search": fit.search}),
+        shared_form=shared,
     )

@@ -143,7 +143,9 @@ class Auto:
             values = pca.scaled(view.values[view.rows], view.stats.mean, view.scale(share))
             return pca.from_genes(values, n, 1.0, most)
         even, marked = view.grams
-        gram = even + np.float32(share) * (marked - even)
+        gram = marked - even
+        gram *= np.float32(share)
+        gram += even
         if n <= most and not axes:
             return pca.every_component(gram, n)
         return pca.from_gram(gram, n, 1.0, most)

@@ -39,8 +39,8 @@ class Novelty:
         usual = max(median(_nearest(centres, scores, norms)), 1e-6)
         radius = max(float(np.sqrt(norms.mean())), 1e-6)
         anchors, own = doubles(scores[some]), norms[some]
-        squares = np.maximum(own[:, None] + own - 2 * (anchors @ anchors.T), 0)
-        kernel = np.exp(squares / (-_WIDTH * radius**2))
+        squares = own[:, None] + own - (2 * anchors) @ anchors.T
+        kernel = np.exp(np.maximum(squares, 0) / (-_WIDTH * radius**2))
         np.fill_diagonal(kernel, 1 + _RIDGE)
         coefficients = solve_positive(kernel, members[some]).T.copy()
         return cls(centres, usual, radius, anchors, own, coefficients)

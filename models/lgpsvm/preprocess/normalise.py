@@ -36,7 +36,7 @@ def is_unlogged(values: Floats) -> bool:
 
     It is judged on the typical sample, so that no odd one decides.
     """
-    ordered = np.sort(values, axis=1)
+    ordered = np.sort(values.astype(np.float32), axis=1)
     known = np.count_nonzero(ordered == ordered, axis=1) - 1
     places = np.rint(known[:, None] * [0.01, 0.5, 0.99]).astype(np.int64)
     low, middle, high = np.take_along_axis(ordered, places, axis=1)[known >= 0].T

@@ -19,6 +19,7 @@ from lgpsvm.options import TrainOptions
 from lgpsvm.predict.classifier import Calls
 from lgpsvm.preprocess.normalise import Kind
 from lgpsvm.results.fit import Panel
+from lgpsvm.sharing.form import SharedForm
 from lgpsvm.sharing.imitation import Imitation
 from lgpsvm.threads import Tasks
 from lgpsvm.validation.baselines import Blocks, logistic_regression, shrunken_centroids
@@ -40,10 +41,8 @@ def fit_and_validate(
     options: TrainOptions,
     threads: int,
     report: Callable[[str, float], None] | None,
-) -> tuple[Fit, dict[str, Any], dict[str, Any]]:
-    """The final fit, and the fields of `TrainingResult` that validation fills: the model's, and
-    those of its shareable form.
-    """
+) -> tuple[Fit, dict[str, Any], SharedForm]:
+    """The final fit, the fields of `TrainingResult` that validation fills, and a form to share."""
     # The final fit gets the seed itself, so that it does not depend on the kind of validation.
     final_rng = np.random.default_rng(options.seed)
     rng, shuffle_rng = final_rng.spawn(2)
@@ -54,7 +53,7 @@ def fit_and_validate(
     def steps(step: Callable[..., Any], items: list[Any], seeds: np.random.Generator) -> list[Step]:
         return [partial(step, *pair) for pair in zip(items, seeds.spawn(len(items)), strict=True)]
 
-    (fit,), outer, away, baselines, areas = _run(
+    [(fit, imitation)], outer, away, baselines, areas = _run(
         [
             ("fitting", [partial(work.final, final_rng)]),
             ("validating", steps(work.outer_fold, splits, rng)),
@@ -80,7 +79,7 @@ def fit_and_validate(
             genes=held_out.chosen_shares(_columns(fit)),
             accuracy_by_size=held_out.accuracy_by_size() if "metrics" in fields else {},
         )
-    return fit, fields, shared
+    return fit, fields, imitation.form(dataset.genes, names, shared | {"search": fit.search})
 
 
 def outer_splits(cohort: Cohort, options: TrainOptions, rng: np.random.Generator) -> list[Split]:
@@ -101,8 +100,9 @@ class Work:
     threads: int
     """For each fit."""
 
-    def final(self, rng: np.random.Generator, advance: Advance) -> Fit:
-        return self._fit(np.arange(len(self.cohort.classes)), rng, advance)
+    def final(self, rng: np.random.Generator, advance: Advance) -> tuple[Fit, Imitation]:
+        fit = self._fit(np.arange(len(self.cohort.classes)), rng, advance)
+        return fit, Imitation.of(fit)
 
     def outer_fold(self, split: Split, rng: np.random.Generator, advance: Advance) -> OuterFold:
         train, test = split

@@ -1,5 +1,8 @@
 """The matrix's columns: one for each gene that has an id, and only values that can be real."""
 
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
@@ -50,10 +53,34 @@ def clean_genes(genes: list[str], notes: list[str]) -> dict[str, list[int]]:
     return places
 
 
+class Sources(NamedTuple):
+    """Which columns of a grid make each gene, worked out once for any number of grids."""
+
+    first: Ints
+    repeated: list[int]
+    """The genes with several columns. Theirs follow each other in `columns`, from `starts`."""
+    columns: Ints
+    starts: Ints
+    gaps: Floats | None
+    """NaN for each gene without a column and 0 for the rest, if there is such a gene."""
+
+    @classmethod
+    def of(cls, places: Sequence[Sequence[int]]) -> Self:
+        repeated = [gene for gene, same in enumerate(places) if len(same) > 1]
+        first = np.array([same[0] if same else -1 for same in places])
+        return cls(
+            first,
+            repeated,
+            np.array([place for gene in repeated for place in places[gene]]),
+            np.cumsum([0] + [len(places[gene]) for gene in repeated[:-1]]),
+            np.where(first < 0, np.nan, 0) if (first < 0).any() else None,
+        )
+
+
 def gather(
     grid: Floats,
     rows: Ints,
-    places: list[list[int]],
+    places: list[list[int]] | Sources,
     *,
     overwrite: bool = False,
     merge: np.ufunc = np.fmax,
@@ -63,23 +90,24 @@ def gather(
     Several columns for one gene give their largest value, which depends on neither their order nor
     their unit. `overwrite` lets the result reuse the memory of `grid`.
     """
-    shape = len(rows), len(places)
+    first, repeated, columns, starts, gaps = (
+        places if isinstance(places, Sources) else Sources.of(places)
+    )
+    shape = len(rows), len(first)
     in_place = overwrite and grid.strides[1] == 8 and grid.strides[0] >= 8 * grid.shape[1]
     if in_place and grid.flags.writeable and 2 * shape[0] * shape[1] > grid.size > _STEP:
         # Rows only move toward the start, so none is overwritten before it is read.
         values = as_strided(grid, shape, (8 * shape[1], 8))
     else:
         values = np.empty(shape)
-    first = np.array([same[0] for same in places])
-    repeated = [gene for gene, same in enumerate(places) if len(same) > 1]
-    columns = np.array([place for gene in repeated for place in places[gene]])
-    starts = np.cumsum([0] + [len(places[gene]) for gene in repeated[:-1]])
     step = _STEP // grid.shape[1] + 1
     for start in range(0, len(rows), step):
         block, target = grid[rows[start : start + step]], values[start : start + step]
         np.take(block, first, axis=1, out=target, mode="clip")
         if repeated:
             target[:, repeated] = merge.reduceat(block[:, columns], starts, axis=1)
+        if gaps is not None:
+            target += gaps
     return values
 
 

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from lgpsvm.arrays import Floats
-from lgpsvm.cleaning.columns import gather
+from lgpsvm.cleaning.columns import Sources, gather
 from lgpsvm.cleaning.respelling import (
     bare_id,
     gene_key,
@@ -37,6 +37,8 @@ _REMEMBERED = 3
 class Match:
     """Which of a list's names mean which of a model's genes."""
 
+    total: int
+    """How many genes the model has."""
     columns: dict[int, list[int]] = field(default_factory=dict)
     """For each model gene that was found, its places in the list."""
     ways: Counter[str] = field(default_factory=Counter)
@@ -57,8 +59,19 @@ class Match:
 
     def merged(self, values: Floats) -> Floats:
         """A column for each gene in `columns`, in that order."""
+        return self._gather(values, list(self.columns.values()))
+
+    def aligned(self, values: Floats) -> Floats:
+        """A column for each of the model's genes, with NaN for one that is absent."""
+        return self._gather(values, self._sources)
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources.of([self.columns.get(gene, ()) for gene in range(self.total)])
+
+    def _gather(self, values: Floats, places: list[list[int]] | Sources) -> Floats:
         merge = np.add if self.of_transcripts and can_add_up(values) else np.fmax
-        return gather(values, np.arange(len(values)), list(self.columns.values()), merge=merge)
+        return gather(values, np.arange(len(values)), places, merge=merge)
 
 
 class GeneIndex:
@@ -74,10 +87,7 @@ class GeneIndex:
         """The dataset's values as samples by model genes, with NaN for absent genes."""
         if dataset.genes is self.genes or dataset.genes == self.genes:
             return dataset.values
-        match = self.require(dataset.genes)
-        aligned = np.full((len(dataset.samples), len(self.genes)), np.nan)
-        aligned[:, list(match.columns)] = match.merged(dataset.values)
-        return aligned
+        return self.require(dataset.genes).aligned(dataset.values)
 
     def aligned(self, dataset: Dataset) -> Dataset:
         """The dataset over the model's genes, with the notes of `noted`."""
@@ -156,7 +166,7 @@ class GeneIndex:
 
         The exact spelling goes first, since some organisms have genes that differ only in case.
         """
-        match, exact = Match(), self.places
+        match, exact = Match(len(self.genes)), self.places
         match.add({exact[name]: [c] for c, name in enumerate(names) if name in exact}, _BY_NAME)
         left = [column for column, name in enumerate(names) if name not in exact]
         for way, keys in _SPELLINGS.items():

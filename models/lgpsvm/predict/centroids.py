@@ -124,8 +124,9 @@ class Centroids:
 
     def _discriminant(self, pattern: bytes) -> Discriminant:
         genes = np.flatnonzero(np.frombuffer(pattern, bool))
-        means, factors = self.means[:, genes].astype(np.float64), self.factors[:, genes]
-        middle, own = means.mean(axis=0), self.weights[genes]
+        # Indexing would lay them out by gene, which makes every later step slower.
+        means, factors = self.means.take(genes, 1).astype(np.float64), self.factors.take(genes, 1)
+        middle, own, within = means.mean(axis=0), self.weights[genes], self.within[genes]
         effects = means - middle
         nuisance = np.vstack(
             [
@@ -148,14 +149,14 @@ class Centroids:
 
         products, along = weights @ effects.T, weights @ factors.T
         reach = np.maximum(of_differences(products) / 2, 1e-9)
-        rest = np.maximum(self.within[genes] - (factors**2).sum(axis=0), 0)
+        rest = np.maximum(within - (factors**2).sum(axis=0), 0)
         noise = of_differences((weights * rest) @ weights.T + along @ along.T) / reach**2
         sensitivity = of_differences(weights @ weights.T) / reach**2
-        variance = float(self.within[genes].mean() + (effects**2).mean())
+        variance = float(within.mean() + (effects**2).mean())
         # Ranks among a handful of genes say little of their values.
         coarseness = (middle.var() + variance) * (_FEW_GENES / len(genes)) ** 2
         # Among genes that say nothing, the means of small classes still differ by chance.
-        errors = own @ self.within[genes] / np.maximum(self.counts, 1)
+        errors = own @ within / np.maximum(self.counts, 1)
         return Discriminant(
             genes=genes,
             middle=middle,

@@ -188,11 +188,13 @@ def _score_ranks(
             if moves < 0:
                 return False
 
-        own, kept[0], rank = totals if present == n_genes else kept, 0, -1
-        for place in range(present if present < n_genes else 0):
-            rank = rank + 1 if len(genes_by_rank) else int((place + 0.5) * n_genes / present)
-            while len(genes_by_rank) and np.isnan(row[genes_by_rank[rank]]):
-                rank += 1
+        own, kept[0], total, place = totals if present == n_genes else kept, 0, 0.0, 0
+        for rank in range(len(genes_by_rank) if present < n_genes else 0):
+            is_there = not np.isnan(row[np.uint32(genes_by_rank[rank])])
+            total, place = total + is_there * (totals[rank + 1] - totals[rank]), place + is_there
+            kept[np.uint32(place)] = total
+        for place in range(present if present < n_genes and not len(genes_by_rank) else 0):
+            rank = int((place + 0.5) * n_genes / present)
             kept[place + 1] = kept[place] + (totals[rank + 1] - totals[rank])
 
         # Where each run of ties starts and ends. Ties cannot be foreseen, so there is no branch.

@@ -44,9 +44,8 @@ class Signatures:
         Their ids play no part, and they may have been rounded. With enough genes, they may also
         have been logged or scaled.
         """
-        new = np.full((len(dataset.samples), len(self.genes)), np.nan, np.float32)
-        if (match := GeneIndex(self.genes).find(dataset.genes)).columns:
-            new[:, list(match.columns)] = match.merged(dataset.values).clip(-1e30, 1e30)
+        new = GeneIndex(self.genes).find(dataset.genes).aligned(dataset.values)
+        new = new.clip(-1e30, 1e30).astype(np.float32)
         seen = np.zeros(len(new), bool)
         patterns, pattern = np.unique(np.isnan(new), axis=0, return_inverse=True)
         for number, absent in enumerate(patterns):

@@ -60,7 +60,7 @@ class ShrunkenCentroids:
         for threshold in ordered[counts]:
             # A gene that has been shrunk away costs nothing.
             genes = np.flatnonzero(strength > threshold) if threshold else slice(None)
-            own = contrasts[:, genes]
+            own = np.ascontiguousarray(contrasts[:, genes])
             shrunk = own - own.clip(-threshold, threshold)
             shrunk *= error if self.known is None else error[:, genes]
             lengths, weights = np.vecdot(shrunk, shrunk), shrunk * inverse[genes]

@@ -12,15 +12,11 @@ _VALUES, _CLASSES = np.random.default_rng(0).lognormal(size=(9, 120)), np.arange
 
 def warm_up() -> None:
     """The solver takes half the time, and numba compiles on one core, so it gets a process."""
-    gc.disable()  # compiling makes millions of objects, and few of them are garbage
-    try:
-        with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
-            from lgpsvm.dataset import Dataset
-            from lgpsvm.training import train
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
+        from lgpsvm.dataset import Dataset
+        from lgpsvm.training import train
 
-            _all_but_the_solver()
-    finally:
-        gc.enable()
+        _all_but_the_solver()
     names = [str(number) for number in range(120)]
     dataset = Dataset(_VALUES, names[:9], names, labels=list("abc" * 3))
     train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)
@@ -60,6 +56,6 @@ def _solver() -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()
+    gc.disable()  # compiling makes millions of objects, and few of them are garbage
     _solver()
     os._exit(0)  # the code is in the cache, and tidying up would only keep the caller waiting

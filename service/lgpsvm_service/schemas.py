@@ -9,8 +9,7 @@ from lgpsvm.options import NameOption, Options, PredictOptions, ReadOptions, Tra
 from lgpsvm.results.estimates import Evaluation, TrainingResult
 from lgpsvm.results.prediction import Prediction
 from lgpsvm.results.record import Record
-from lgpsvm_worker.health import Condition
-from lgpsvm_worker.summaries import JobSummary, ModelSummary, Name
+from lgpsvm_worker.summaries import Condition, JobSummary, ModelSummary, Name
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 

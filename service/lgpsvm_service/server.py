@@ -64,6 +64,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         server = _Server(backend)
         threadpool_limits(1)  # Predictions here are small, and idle BLAS threads spin.
         gc.freeze()  # A full collection would otherwise stall requests to walk every module.
+        gc.enable()
         address = f"[{host}]" if ":" in host else host
         log.info("Data is kept in %s", settings.data_dir.resolve())
         log.info("Listening on http://%s:%d", address, listener.getsockname()[1])

@@ -23,6 +23,7 @@ def main(control: socket.socket, module: str, parent: int) -> None:
     # A service manager signals every process, but only the parent knows how to stop cleanly.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()  # Importing and compiling make millions of objects, and few are garbage.
     warming = threading.Thread(target=lambda: import_module(module).warm_up())
     warming.start()
     while warming.is_alive():  # The first compilation is long, and the parent may die during it.
@@ -30,6 +31,7 @@ def main(control: socket.socket, module: str, parent: int) -> None:
         if os.getppid() != parent:
             return
     gc.freeze()  # Collections in a child would otherwise copy every shared page.
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while fds := socket.recv_fds(control, 1, 1)[1]:
         if os.fork() == 0:

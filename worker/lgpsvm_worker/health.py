@@ -3,29 +3,16 @@
 import socket
 import tempfile
 from contextlib import closing
-from typing import Literal
 
-from pydantic import Field
 from sqlalchemy.exc import SQLAlchemyError
 
-from lgpsvm.results.record import Record
 from lgpsvm_worker.failures import SetupError, StorageError
 from lgpsvm_worker.queues import Queue, open_queue
 from lgpsvm_worker.settings import Settings
 from lgpsvm_worker.store import Store
-from lgpsvm_worker.summaries import BrokerState
+from lgpsvm_worker.summaries import Condition
 
 _LEAST_FREE_BYTES = 2**20
-
-
-class Condition(Record):
-    status: Literal["ok", "degraded", "down"] = Field(
-        description="degraded: stored models still answer, but something in problems needs care."
-    )
-    store: Literal["ok", "down"]
-    broker: BrokerState
-    workers: int = Field(description="Workers that are alive and able to take a job.")
-    problems: list[str] = Field(description="What is wrong, as sentences.")
 
 
 def check_health(store: Store, queue: Queue) -> Condition:

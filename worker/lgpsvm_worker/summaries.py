@@ -133,3 +133,13 @@ class ModelFacts(Record):
             claim=card.result.claim,
             headline=card.result.headline,
         )
+
+
+class Condition(Record):
+    status: Literal["ok", "degraded", "down"] = Field(
+        description="degraded: stored models still answer, but something in problems needs care."
+    )
+    store: Literal["ok", "down"]
+    broker: BrokerState
+    workers: int = Field(description="Workers that are alive and able to take a job.")
+    problems: list[str] = Field(description="What is wrong, as sentences.")

@@ -413,5 +413,6 @@ def kernel_matrices(kind: int, table: Floats, dots: Floats, left: Floats, right:
 def decide(kernel_values: Floats, starts: Ints, coefficients: Floats, biases: Floats) -> Floats:
     """Pairs x samples, from the kernel between the support vectors and the samples."""
     out = np.empty((len(biases), kernel_values.shape[1]))
-    _decisions(kernel_values, 0, starts, coefficients, biases, out)
+    first = int(np.intp(0))  # a literal 0 would have `_decisions` compiled a second time
+    _decisions(kernel_values, first, starts, coefficients, biases, out)
     return out

@@ -1,5 +1,6 @@
 """What each command does. Results go to standard output, and everything else to standard error."""
 
+import gc
 import signal
 import sys
 from argparse import Namespace
@@ -27,6 +28,7 @@ def serve(arguments: Namespace) -> None:
     settings = read_settings()
     if settings.broker_url is None:  # Compiling takes longest, so it starts before the imports.
         start_early("lgpsvm_worker.trainer", settings.heartbeat_timeout)
+    gc.disable()  # until the server is up: importing makes many objects, and little garbage
     from lgpsvm_service import server
 
     log_to_stderr()

@@ -9,9 +9,9 @@ import os
 from dataclasses import dataclass
 from typing import IO, Any
 
-from fastapi import HTTPException
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
+from starlette.exceptions import HTTPException
 
 from lgpsvm.errors import LimitError
 

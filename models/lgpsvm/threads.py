@@ -75,6 +75,8 @@ class Tasks:
             self._advance(number, 1)
             return answer
 
+        if threads == 1:
+            return [task(number) for number in range(len(self._stages))]
         with ThreadPoolExecutor(threads) as pool:
             futures = [pool.submit(task, number) for number in range(len(self._stages))]
             try:

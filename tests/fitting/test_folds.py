@@ -49,6 +49,12 @@ def test_copies_are_found_through_noise_and_a_change_of_unit():
     assert list(groups[36:]) == list(groups[:3]) and len(set(groups)) == 36
 
 
+def test_samples_that_agree_only_in_unexpressed_genes_are_not_copies():
+    values = np.random.default_rng(0).lognormal(size=(12, 1500))
+    values[:, ::2], values[11] = 0, np.where(np.arange(1500) % 2, values[3], 0)
+    assert duplicate_links(values, np.arange(12) % 2) == [(3, 11)]
+
+
 @pytest.mark.parametrize("copies, noise, genes", [(2, 0.25, 200), (12, 0.05, 200), (2, 0.001, 15)])
 def test_technical_replicates_are_grouped(copies, noise, genes):
     rng, own = np.random.default_rng(0), np.repeat(np.arange(20), copies)

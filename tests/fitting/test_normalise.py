@@ -15,6 +15,21 @@ def test_rank_scores_are_gumbel_quantiles_and_ties_share_their_mean(step, offset
         np.testing.assert_allclose(scores, [untied[row == v].mean() for v in row], atol=1e-6)
 
 
+@pytest.mark.parametrize("fills_gaps", [True, False])
+def test_missing_genes_take_their_usual_scores_or_an_even_spread_with_them(fills_gaps):
+    rng = np.random.default_rng(0)
+    values, profile = rng.integers(0, 30, (6, 80)).astype(float), rng.normal(size=80)
+    values[rng.random(values.shape) < np.linspace(0.05, 1, 6)[:, None]] = np.nan
+    every = gumbel_r.ppf((np.arange(80) + 0.5) / 80)
+    found = Normaliser("ranks", profile, fills_gaps).apply(values)
+    assert np.array_equal(np.isnan(found), np.isnan(values))
+    for row, scores, there in zip(values, found, ~np.isnan(values), strict=True):
+        spread = (np.arange(there.sum()) + 0.5) * 80 / max(there.sum(), 1)
+        left = every[there[profile.argsort()] if fills_gaps else spread.astype(int)]
+        expected = [left[np.sort(row[there]) == value].mean() for value in row[there]]
+        np.testing.assert_allclose(scores[there], expected, atol=1e-6)
+
+
 @pytest.mark.parametrize("kind", ["ranks", "depth_log", "centred"])
 def test_dropping_the_lowly_expressed_genes_does_not_move_the_rest(kind):
     values = simulated.cohort().values

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from lgpsvm.predict.calibration import Calibration
+from lgpsvm.predict.calibration import Calibration, class_pairs, couple
 
 
 def test_it_recovers_true_probabilities_from_biased_decisions_and_uneven_classes():
@@ -19,3 +19,11 @@ def test_a_few_perfect_decisions_do_not_give_certainty():
     decisions = np.repeat([[1.0], [-1.0]], 5, axis=0)
     chances = Calibration.fit(decisions, np.repeat([0, 1], 5), 2).probabilities(decisions)
     assert 0.9 < chances[0, 0] < 0.995
+
+
+def test_coupling_gives_back_the_probabilities_that_the_odds_came_from():
+    probabilities = np.random.default_rng(0).dirichlet(np.ones(5), 20)
+    first, second = class_pairs(10)
+    log_odds = np.log(probabilities[:, first] / probabilities[:, second])
+    np.testing.assert_allclose(couple(log_odds), probabilities)
+    np.testing.assert_allclose(couple(np.array([[1e9], [-1e9]])), np.eye(2), atol=1e-20)

@@ -68,6 +68,7 @@ def test_a_shared_model_is_imported(page, server, model, training_file, tmp_path
     imported = shown_model(page, server)
     assert (imported["origin"], imported["is_shareable"]) == ("imported", True)
     assert imported["names"] == [name]
+    expect_text(page, "Measured on 24 samples")
 
 
 def test_a_panel_is_made_from_the_files_of_its_model(page, server, tmp_path):
@@ -75,10 +76,11 @@ def test_a_panel_is_made_from_the_files_of_its_model(page, server, tmp_path):
     visit(page, server)
     choose(page, "data", training_file)
     control(page, 'Use c, "rare"').uncheck()
-    control(page, "Rename or merge d").fill("b")
+    control(page, "Rename or merge d").fill("b>=2")
+    control(page, "Rename or merge b").fill("b>=2")
     page.get_by_text("More training options").click()
     control(page, "Seed").fill("3")
-    train(page, server)
+    full = train(page, server)
     link(page, "Make a panel").click()
     expect_text(page, "cohort.csv")
 
@@ -91,12 +93,15 @@ def test_a_panel_is_made_from_the_files_of_its_model(page, server, tmp_path):
     button(page, "Make the panel").click()
     panel = shown_model(page, server)
     assert (panel["options"]["max_genes"], panel["options"]["seed"]) == (6, 3)
-    assert panel["dataset"]["classes"] == {"a": 12, "b": 14}
+    assert panel["dataset"]["classes"] == {"a": 12, "b>=2": 14}
 
     link(page, "Genes").click()
     expect(page.locator(".chip bdi")).to_have_text(panel["genes"])
     saved = csv_rows(downloaded(button(page, "The genes it needs")))
     assert {row["gene"] for row in saved} == set(panel["genes"])
+
+    visit(page, server, f"models/{full['id']}/panel")  # A second panel starts as the first did.
+    expect(control(page, "Seed")).to_have_value("3")
 
 
 def test_a_name_is_promoted_and_rolled_back(page, server, training_file, tmp_path, name):

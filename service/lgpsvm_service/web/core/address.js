@@ -17,7 +17,7 @@ export function go(address) {
 export const redirect = (address) => location.replace(address);
 
 /** The current address with other values in its query. An empty value is left out. */
-export function withQuery(changes) {
+function withQuery(changes) {
   const entries = Object.entries({ ...Object.fromEntries(currentQuery()), ...changes });
   const query = String(new URLSearchParams(entries.filter(([, value]) => value)));
   return `#/${currentPath()}${query && "?"}${query}`;

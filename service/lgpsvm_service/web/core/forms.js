@@ -23,8 +23,12 @@ const blank = () => ({
   requestKey: randomId(),
 });
 
+/** By a form's name: a function that gives what it holds at first, and after a reset. */
+const initials = new Map();
+
 /** The form of this name. Its choices outlast a reload; a browser does not let its files. */
 export function formNamed(name, initial = () => ({})) {
+  initials.set(name, initial);
   if (!state.forms.has(name))
     state.forms.set(name, { ...blank(), ...(kept(`form/${name}`) ?? initial()), name });
   return state.forms.get(name);
@@ -38,7 +42,7 @@ export function edit(form, changes) {
   redraw();
 }
 
-export const reset = (form) => edit(form, blank());
+export const reset = (form) => edit(form, { ...blank(), ...initials.get(form.name)() });
 
 export const setValue = (form, option, value) =>
   edit(form, { values: { ...form.values, [option]: value } });
@@ -81,24 +85,6 @@ export function classValues(form, classes) {
     if (isDropped) return [["drop_classes", quoted(name)]];
     return newName.trim() ? [["rename_classes", quoted(`${name}=${newName.trim()}`)]] : [];
   });
-}
-
-/** The choices that would send these options again, as a model records them. */
-export function choicesOf({ drop_classes: dropped, rename_classes: renamed, ...others }) {
-  const items = (line = "") =>
-    [...line.matchAll(/"((?:[^"]|"")*)"|[^,\s][^,]*/g)].map(
-      ([plain, quoted]) => quoted?.replaceAll('""', '"') ?? plain,
-    );
-  const renaming = (item) => item.match(/(?<name>.*)=(?<newName>.*)/).groups;
-  return {
-    values: Object.fromEntries(
-      Object.entries(others).map(([option, value]) => [option, String(value ?? "")]),
-    ),
-    classEdits: [
-      ...items(dropped).map((name) => ({ name, isDropped: true })),
-      ...items(renamed).map(renaming),
-    ],
-  };
 }
 
 export function multipart(files, values) {

@@ -133,5 +133,5 @@ function columnsFor(modelId, classes) {
   ];
 }
 
-export const noveltyText = ({ novelty: distance, novelty_percentile: percentile }) =>
+const noveltyText = ({ novelty: distance, novelty_percentile: percentile }) =>
   percentile === null ? distance.toFixed(2) : `${Math.round(percentile)}%`;

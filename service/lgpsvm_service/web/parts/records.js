@@ -29,7 +29,7 @@ export function settingsOf({ source, options }) {
 const settingTitle = (name) => (name === "drop_classes" ? "Left out" : optionTitle(name));
 
 export const filesOf = ({ source }) =>
-  [source.data, source.labels]
+  [source.data, source.labels, source.gene_map]
     .filter(Boolean)
     .map((lines) => filesText(lines.split("\n")))
     .join(" with ");

@@ -4,7 +4,6 @@ import { path } from "../core/address.js";
 import { download, openInTab } from "../core/downloads.js";
 import { formNamed, reset, setValue } from "../core/forms.js";
 import { fetched } from "../core/remote.js";
-
 import { tags } from "../core/view.js";
 import {
   count,
@@ -94,6 +93,8 @@ function verdictCard(model) {
 
 function figures({ classes, result }) {
   const { metrics, batches, withheld, accuracy_when_called: rest, permutation_test: test } = result;
+  // Not the number of predictions, which a shareable model leaves out.
+  const tested = Object.values(result.per_class).reduce((sum, { samples }) => sum + samples, 0);
   return div(
     tiles(
       estimateTile("Balanced accuracy", metrics.balanced_accuracy),
@@ -104,7 +105,7 @@ function figures({ classes, result }) {
     ),
     p(
       hint(
-        `Measured on ${count(result.predictions.length, "sample")} that the model had not seen.`,
+        `Measured on ${count(tested, "sample")} that the model had not seen.`,
         withheld > 0 &&
           rest &&
           ` It would have withheld ${withheld}, and called ${percent(rest.value)} of the rest rightly.`,
@@ -187,7 +188,8 @@ function nameCard({ id, names }) {
   const { data: all } = fetched("names");
   async function work() {
     const name = form.values.name.trim();
-    const isTaken = all?.names.some((each) => each.name === name && each.model_id !== id);
+    const holder = all?.names.find((each) => each.name === name)?.model_id;
+    const isTaken = holder && holder !== id;
     if (isTaken && !confirm(`“${name}” is the name of another model. Move it to this one?`)) return;
     await pointName(name, id);
     reset(form);

@@ -1,6 +1,6 @@
 // A model is trained again on its own data, this time with a limit on its genes.
 
-import { choicesOf, formNamed } from "../core/forms.js";
+import { formNamed } from "../core/forms.js";
 import { tags } from "../core/view.js";
 import { notice } from "../parts/basics.js";
 import { modelScreen } from "../parts/model-frame.js";
@@ -10,9 +10,13 @@ import { formSentAs, trainingForm } from "../parts/training-form.js";
 const { b, p } = tags;
 const USUAL_SIZE = 20;
 
+const asText = (values) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value ?? "")]));
+
 /** The form that made the model, or as much of it as the model records. */
 function asTrained({ job_id: jobId, source, options }) {
-  const sent = formSentAs(jobId) ?? choicesOf({ ...source, ...options });
+  // Edits to classes go back word for word, since only the service knows which ones they mean.
+  const sent = formSentAs(jobId) ?? { values: asText({ ...source, ...options }) };
   return { ...sent, values: { ...sent.values, name: "", max_genes: String(USUAL_SIZE) } };
 }
 

@@ -92,6 +92,18 @@ def test_a_list_option_is_one_line_or_repeated(http, given):
     assert seen["classes"] == {"a, b": 10, "c": 10, "type2": 10}
 
 
+@pytest.mark.parametrize(
+    "given",
+    [{"measure": "Ct"}, {"group_column": "None"}, {"label_column": "none"}, {"drop_columns": []}],
+)
+def test_json_takes_an_option_as_a_form_spells_it(http, given):
+    as_json = ok(http.post("/inspect", json=cohort().json(**given))).json()
+    as_file = ok(http.post("/inspect", files=cohort().files(), data=given)).json()
+    assert [as_json[key] for key in ("classes", "measure")] == [
+        as_file[key] for key in ("classes", "measure")
+    ]
+
+
 def test_json_takes_batches_and_list_options(server, http):
     body = cohort(60).json(drop_classes=["type2"], **QUICK | {"validation": "nested"})
     for number, sample in enumerate(body["samples"]):

@@ -19,7 +19,7 @@ from lgpsvm_service.schemas import BUNDLE_FILES, DATA_FILES, FileFields, Options
 
 # What the options that describe a file's layout may say about JSON, which has only one.
 _JSON_LAYOUT = {
-    "label_column": ("label",),
+    "label_column": ("label", "none"),
     "group_column": ("group", "none"),
     "batch_column": ("batch", "none"),
     "orientation": ("samples_in_rows",),
@@ -100,7 +100,8 @@ async def receive_options(request: Request, kind: type[OptionsT]) -> OptionsT:
 def json_options(request: Request, kind: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
     options = _options(request, kind, given.items())
     for name in options.model_fields_set & _JSON_LAYOUT.keys():
-        if getattr(options, name) not in _JSON_LAYOUT[name]:
+        value = getattr(options, name)
+        if value and str(value).strip().casefold() not in _JSON_LAYOUT[name]:
             raise bad_option(
                 name, "it is for files. In JSON, each sample has its own label, group and values"
             )

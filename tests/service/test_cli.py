@@ -71,6 +71,8 @@ def test_data_can_come_through_a_pipe(run, monkeypatch):
     content = cohort(6, seed=1).csv()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     assert run("inspect -").out == expected.replace("new.csv", "-")
+    sys.stdin.seek(0)
+    assert json.loads(run("inspect train.csv --label-column label -").out)["samples"] == 36
     reading, writing = os.pipe()
     os.write(writing, content)
     os.close(writing)

@@ -12,7 +12,8 @@ from lgpsvm_service.cli.arguments import parse_arguments
 def main(words: Sequence[str] | None = None) -> None:
     arguments = parse_arguments(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        # A path that is not UTF-8 is printed as the bytes that it came as.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
     try:
         from lgpsvm_service.cli import commands
 

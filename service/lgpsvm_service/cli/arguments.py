@@ -93,7 +93,8 @@ def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
     """Unlike argparse alone, this takes DATA after a flag too: a.csv --labels a.cls b.csv."""
     parser = build_parser()
     arguments, rest = parser.parse_known_args(words)
-    if rest and ("data" not in arguments or any(word.startswith("-") for word in rest)):
+    has_flag = any(word.startswith("-") and word != "-" for word in rest)
+    if rest and (has_flag or "data" not in arguments):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if rest:
         arguments.data += map(Path, rest)

@@ -11,7 +11,7 @@ _BLOCK = 1024  # columns that stay in the CPU's cache together
 def dot_products(left: Floats, right: Floats) -> Floats:
     """`left @ right.T`, with the same bits for two rows whatever is sent with them.
 
-    Both are C-contiguous and of one type.
+    Both are C-contiguous and of one type. The result is not contiguous.
     """
     if left.shape[1:] != right.shape[1:]:
         raise ValueError(f"rows of {left.shape[1]} and of {right.shape[1]} values do not fit")
@@ -39,7 +39,7 @@ def solve_positive(matrix: Floats, right: Floats) -> Floats:
 
 
 def median(values: Floats) -> float:
-    """NumPy's takes ten times as long on few values."""
+    """Of one or more values, none missing. NumPy's takes ten times as long on a few."""
     ordered = np.sort(values)
     return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 

@@ -17,6 +17,6 @@ def doubles(values: Floats) -> Floats:
 
 
 def submatrix(values: Floats, rows: Ints, columns: Ints) -> Floats:
-    """`values[np.ix_(rows, columns)]` in half the time, if `values` is C-contiguous."""
+    """`values[np.ix_(rows, columns)]` in half the time, for C order and columns that exist."""
     part: Floats = values.take(rows[:, None] * values.shape[1] + columns)
     return part

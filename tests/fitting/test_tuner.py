@@ -9,6 +9,7 @@ from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.recipes import Auto
 from lgpsvm.fitting.splits import k_folds
 from lgpsvm.fitting.tuner import Tuner
+from lgpsvm.fitting.view import View
 from lgpsvm.options import TrainOptions
 from lgpsvm.preprocess.harmonise import BatchEffects
 
@@ -87,6 +88,18 @@ def test_one_odd_training_sample_is_named_and_steers_nothing(row, spoil, reason)
     [odd] = model.result.odd_samples
     assert odd.sample == f"s{row}" and reason in odd.reason
     assert [each.top_class for each in model.predict(fresh)] == fresh.labels
+
+
+@pytest.mark.parametrize("unlogged", [[0, 13, 26], [1, 14, 27]])
+def test_several_odd_samples_steer_nothing_wherever_they_stand(unlogged):
+    rng, classes = np.random.default_rng(0), np.arange(60) % 2
+    values = rng.normal(8, 2.5, 1000) + rng.normal(0, 0.3, (60, 1000)) + 0.25 * classes[:, None]
+    spoilt, rest = values.copy(), np.setdiff1d(np.arange(60), unlogged)
+    spoilt[unlogged] = 2 ** values[unlogged]
+    fit = Tuner(Cohort.of(spoilt, classes), np.arange(60), TrainOptions(), rng).fit()
+    assert (list(fit.odd), fit.view.kind) == (unlogged, "none")
+    clean = View.of(Cohort.of(values, classes), "none", rest)
+    np.testing.assert_allclose(fit.view.grams, clean.grams, atol=1e-4)
 
 
 def test_a_small_class_that_differs_in_every_gene_is_not_odd():

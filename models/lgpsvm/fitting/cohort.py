@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from lgpsvm.algebra import median
 from lgpsvm.arrays import Floats, Ints, doubles
 from lgpsvm.fitting.duplicates import connect, duplicate_links, same_key_links
 from lgpsvm.preprocess.normalise import Kind, normalise
@@ -15,6 +16,7 @@ from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.threads import in_parallel
 
 _TRIAL_GENES = 1000
+_FARTHEST_ORIGIN = 30  # times the usual square distance between two samples
 _CELLS_AT_ONCE = 1 << 17
 
 Shared = TypeVar("Shared")
@@ -151,10 +153,16 @@ class Cohort:
 
         return self._memo.get(("gram", kind), work)
 
-    def shares_gram(self, rows: Ints) -> bool:
-        """Whether `gram` is exact for these rows, and small enough to be worth having."""
+    def gram_for(self, kind: Kind, rows: Ints) -> Floats | None:
+        """`gram`, if it is small enough to be worth having and true to these rows' distances."""
         samples, genes = self.values.shape
-        return samples <= 2 * genes and not self.missing[rows].any()
+        if samples > 2 * genes or self.missing[rows].any():
+            return None
+        gram, others = self.gram(kind), np.roll(rows, len(rows) // 2)
+        # Odd samples can draw its origin so far from the rest that rounding swamps them.
+        norms = gram.diagonal()
+        apart = norms[rows] + norms[others] - 2 * gram[rows, others]
+        return gram if median(norms[rows]) <= _FARTHEST_ORIGIN * median(apart) else None
 
     @property
     def trial(self) -> Self:

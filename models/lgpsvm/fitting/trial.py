@@ -79,10 +79,9 @@ def best_kind(cohort: Cohort, rows: Ints, tried: list[Kind]) -> Kind:
 def _products(trial: Cohort, rows: Ints, some: Ints, kind: Kind) -> tuple[Floats, Floats]:
     """The rows' dot products with `some` of them, and with themselves.
 
-    They are taken about the genes' medians, which no odd sample can move.
+    They are taken about a point amid the usual samples, so that rounding spares their distances.
     """
-    if trial.shares_gram(rows):
-        gram = trial.gram(kind)
+    if (gram := trial.gram_for(kind, rows)) is not None:
         return submatrix(gram, rows, rows[some]), gram.diagonal()[rows]
     values = trial.normalised(kind)[rows]
     few = np.sort(values[:: len(rows) // 9 + 1], axis=0)

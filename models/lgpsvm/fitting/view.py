@@ -76,8 +76,8 @@ class View:
         rows, (genes, scales) = self.rows, self.markers
         grams = np.empty((2, len(rows), len(rows)), np.float32)
         # Genes on one common scale let all folds cut their part from the cohort's Gram matrix.
-        if self.cohort.shares_gram(rows) and not self.effects:
-            shared = self.cohort.gram(self.kind).take(rows, axis=0).take(rows, axis=1)
+        if not self.effects and (whole := self.cohort.gram_for(self.kind, rows)) is not None:
+            shared = whole.take(rows, axis=0).take(rows, axis=1)
             np.multiply(centred_gram(shared, len(self.train)), self._even_square, out=grams[0])
         else:
             grams[0] = gram_matrix(scaled_blocks(self.values, rows, self.stats.mean, self.scale(0)))

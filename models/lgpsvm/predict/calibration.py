@@ -72,6 +72,8 @@ class Calibration:
 def couple(log_odds: Floats) -> Floats:
     """Pairs to classes, after Price et al. (1995): 1 / p(i) = 1 + sum of the odds against i."""
     out = np.ones((len(log_odds), len(_rivals(log_odds.shape[1])[0])))
+    if log_odds.shape[1] != math.comb(out.shape[1], 2):
+        raise ValueError("expected log odds for each pair of classes")
     _couple(doubles(log_odds), out)
     return out
 

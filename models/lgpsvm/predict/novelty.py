@@ -52,15 +52,22 @@ class Novelty:
     def isolation(self, scores: Floats, norms: Floats, classes: Ints) -> Floats:
         """About 0 amid the training samples of a sample's class; it grows as they thin out."""
         out, width = np.empty(len(scores)), _WIDTH * self.radius**2
-        own = doubles(scores), doubles(norms), self.coefficients[classes]
+        own = *_checked(scores, norms, self.anchors), self.coefficients[classes.reshape(len(out))]
         _isolation(self.anchors, self.anchor_norms, width, *own, out)
         return out
 
 
 def _nearest(centres: Floats, scores: Floats, norms: Floats) -> Floats:
     out = np.empty(len(scores))
-    _least_distance(centres, doubles(scores), doubles(norms), out)
+    _least_distance(centres, *_checked(scores, norms, centres), out)
     return out
+
+
+def _checked(scores: Floats, norms: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The compiled code checks no index."""
+    if scores.shape != (len(norms), points.shape[1]):
+        raise ValueError(f"expected {points.shape[1]} scores and a norm for each sample")
+    return doubles(scores), doubles(norms)
 
 
 # These two are loops because BLAS rounds a sample differently in another batch.

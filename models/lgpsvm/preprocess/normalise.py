@@ -36,7 +36,7 @@ def is_unlogged(values: Floats) -> bool:
 
     It is judged on the typical sample, so that no odd one decides.
     """
-    ordered = np.sort(values.astype(np.float32), axis=1)
+    ordered = np.sort(values, axis=1)
     known = np.count_nonzero(ordered == ordered, axis=1) - 1
     places = np.rint(known[:, None] * [0.01, 0.5, 0.99]).astype(np.int64)
     low, middle, high = np.take_along_axis(ordered, places, axis=1)[known >= 0].T
@@ -188,14 +188,19 @@ def _score_ranks(
             if moves < 0:
                 return False
 
-        own, kept[0], total, place = totals if present == n_genes else kept, 0, 0.0, 0
-        for rank in range(len(genes_by_rank) if present < n_genes else 0):
-            is_there = not np.isnan(row[np.uint32(genes_by_rank[rank])])
-            total, place = total + is_there * (totals[rank + 1] - totals[rank]), place + is_there
-            kept[np.uint32(place)] = total
-        for place in range(present if present < n_genes and not len(genes_by_rank) else 0):
-            rank = int((place + 0.5) * n_genes / present)
-            kept[place + 1] = kept[place] + (totals[rank + 1] - totals[rank])
+        own = totals if present == n_genes else kept
+        kept[0] = total = 0.0
+        if present < n_genes and len(genes_by_rank):
+            place = 0
+            for rank in range(n_genes):
+                is_there = not np.isnan(row[np.uint32(genes_by_rank[rank])])
+                total += is_there * (totals[rank + 1] - totals[rank])
+                place += is_there
+                kept[np.uint32(place)] = total
+        elif present < n_genes:
+            for place in range(present):
+                rank = int((place + 0.5) * n_genes / present)
+                kept[place + 1] = kept[place] + (totals[rank + 1] - totals[rank])
 
         # Where each run of ties starts and ends. Ties cannot be foreseen, so there is no branch.
         first, last, end = 0, np.nan, present

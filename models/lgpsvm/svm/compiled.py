@@ -2,7 +2,7 @@
 
 For each pair of classes, with labels y = +1 and -1, the solver finds the coefficients
 a = y * alpha that maximise  a.y - a'Ka / 2  with  sum(a) = 0  and  0 <= alpha <= C * weight.
-It is LIBSVM's SMO and stopping rule, on the gradient y - Ka, with Newton steps where that is slow.
+It is SMO with LIBSVM's stopping rule, on the gradient y - Ka, with Newton steps where that is slow.
 Loops over samples have no branches, so that LLVM turns them into vector instructions.
 """
 
@@ -74,7 +74,7 @@ def _polynomial(kernel: _Terms, dot: float) -> float:
 
 @fused
 def _exp(x: float) -> float:
-    """exp(x) for x <= 0, as 2^k exp(r) with a small r. The C library's cannot be vectorised."""
+    """exp(x) from -700 to 0, as 2^k exp(r) with a small r. The C library's is not vectorised."""
     k = x * (1 / math.log(2)) + _WHOLE
     r = x - (k - _WHOLE) * math.log(2)
     even, odd = _SERIES[10], _SERIES[11]  # two short chains run side by side
@@ -274,7 +274,7 @@ def _newton(work: Workspace, width: int, last: int) -> None:
         slope, curvature, room, blocked = 0.0, 0.0, np.inf, last
         for u in range(last + 1):
             i, move = free[u], direction[u]
-            direction[last] -= move if u < last else 0.0
+            direction[last] -= move if u < last else 0.0  # whole by the time that it is read
             if move != 0:
                 _add(change, move, rows[i], width)
                 reach = ((upper[i] if move > 0 else lower[i]) - a[i]) / move

@@ -54,7 +54,10 @@ def pose_mix(grams: Floats, classes: Ints, n_classes: int, weights: Floats | Non
 
 
 def workspace(problems: Sequence[Problem], reuse: bool = False) -> Workspace:
-    """Room for any of these. With `reuse`, one fit of one problem overwrites its dot products."""
+    """Room for any of these problems, which have the same classes.
+
+    With `reuse`, one fit of one problem overwrites its dot products.
+    """
     _, n, columns = map(max, zip(*(problem.dots.shape for problem in problems), strict=True))
     width = padded(max(_largest_pair(problem.starts.tolist()) for problem in problems))
     block = min(width, _NEWTON_BLOCK)
@@ -63,8 +66,8 @@ def workspace(problems: Sequence[Problem], reuse: bool = False) -> Workspace:
     kernel_rows = problems[0].dots[0] if reuse else _aligned(n, columns)
     gram = Gram(kernel_rows, np.empty(n, bool), *vectors[:4])
     # With two classes, the pair's part of the Gram matrix is all of it.
-    binary = all(len(problem.weights) == 2 for problem in problems)
-    rows = gram.rows if binary else _aligned(width, width)
+    [n_classes] = {len(problem.weights) for problem in problems}
+    rows = gram.rows if n_classes == 2 else _aligned(width, width)
     return Workspace(
         gram,
         Pair(members, rows, np.empty(width, bool), *vectors[4:]),

@@ -80,7 +80,8 @@ class Model(ModelCard):
             explain: List the genes for and against each call, and its checks.
         """
         if min_probability is not None:
-            PredictOptions.checked(min_probability=min_probability)
+            options = PredictOptions.checked(min_probability=min_probability)
+            min_probability = options.min_probability
             if not self.classifier.has_probabilities:
                 raise DataError(
                     "min_probability needs probabilities, and recipe paper has none. "
@@ -156,7 +157,8 @@ class Model(ModelCard):
         if self.shared_form is None:
             raise DataError(
                 "This model has no shareable form, since the lab that it was adapted to measured "
-                "too few of that form's genes. Share its parent, or train on this lab's samples."
+                "too few of that form's genes that tell the classes apart. Share its parent, or "
+                "train on this lab's samples."
             )
         return Model(**self.shared_form.fields(self))
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -212,3 +213,13 @@ def test_a_panel_of_five_genes_is_adapted_and_then_shared(shared_data):
     vdx, expo = (lgpsvm.read_dataset(shared_data / f"pair_er_{n}.csv.gz") for n in ("vdx", "expo"))
     panel = lgpsvm.train(vdx.take(range(80)), max_genes=5, validation="none")
     assert panel.adapt(expo.take(range(40))).shareable().genes == panel.genes
+
+
+def test_a_shareable_form_whose_class_means_were_rounded_together_does_not_stop_adapting():
+    form = parent().shared_form
+    centroids = form.classifier.centroids
+    alike = replace(centroids, means=centroids.means[[0, 0, 0]])
+    form = replace(form, classifier=replace(form.classifier, centroids=alike))
+    adapted = replace(parent(), shared_form=form).adapt(lab())
+    with pytest.raises(lgpsvm.DataError, match="no shareable form"):
+        adapted.shareable()

@@ -1,6 +1,7 @@
 """From a model and a lab's samples to the fields in which the adapted model differs."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -24,8 +25,8 @@ from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.results.estimates import TrainingResult
 from lgpsvm.results.fit import Adaptation, Search
 from lgpsvm.sharing.rounding import rounded_centroids
-from lgpsvm.spelling import class_key
 from lgpsvm.threads import single_threaded_blas
+from lgpsvm.validation.external import class_numbers
 from lgpsvm.validation.held_out import HeldOut, OuterFold
 from lgpsvm.validation.recognition import Signatures
 
@@ -102,7 +103,7 @@ def adapted_parts(
     """
     options = card.options.model_copy(update={"name": TrainOptions.checked(name=name).name})
     with single_threaded_blas():
-        lab = Lab.of(dataset, card.classes, classifier.centroids.weights > 0)
+        lab = Lab.of(dataset, card.classes, _telling(classifier.centroids))
         parent, everyone = Parent.of(classifier.centroids, lab.genes), np.arange(len(lab.rows))
         if not vouched:
             refusals.check_profiles(parent, lab.filled(everyone), lab.classes)
@@ -158,16 +159,22 @@ def adapted_parts(
     }
 
 
+def _telling(centroids: Centroids) -> Mask:
+    """Rounding for a shareable form can leave a weight on a gene whose class means are equal."""
+    telling: Mask = (centroids.weights > 0) & (np.ptp(centroids.means, axis=0) > 0)
+    return telling
+
+
 def _class_numbers(dataset: Dataset, names: list[str]) -> Ints:
     labels = dataset.labels or [""] * len(dataset.samples)
-    keys = {class_key(name): number for number, name in enumerate(names)}
-    if unknown := sorted(label for label in set(labels) - {""} if class_key(label) not in keys):
+    numbers = class_numbers(labels, names)
+    if unknown := sorted(set(compress(labels, numbers < 0)) - {""}):
         raise DataError(
             f"The model has no class {quote_some(unknown)}; its classes are {quote_some(names)}. "
             f"Match the labels to them with rename_classes, or leave those samples out with "
             f"drop_classes."
         )
-    return np.array([keys[class_key(label)] if label else -1 for label in labels], np.int64)
+    return numbers
 
 
 def _means(ranks: Floats) -> Floats:

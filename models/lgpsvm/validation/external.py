@@ -1,7 +1,7 @@
 """Scores a model's predictions on a labelled cohort from elsewhere, or compares two models'."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,11 +41,7 @@ class Called:
         return np.array([each.label is None for each in self.predictions])
 
     def numbers(self, labels: list[str]) -> Ints:
-        """Each label's place among the model's classes, however it is spelled, or -1."""
-        keys = {class_key(name): number for number, name in enumerate(self.classes)}
-        places = {label: keys.get(class_key(label), -1) for label in set(labels)}
-        places |= {name: number for number, name in enumerate(self.classes)}
-        return np.array([places[label] for label in labels])
+        return class_numbers(labels, self.classes)
 
     def scorecard(self, truth: Ints, groups: Ints, rows: Ints) -> Scorecard:
         chosen = [self.predictions[row] for row in rows]
@@ -54,6 +50,14 @@ class Called:
             scores = np.array([[each[name] for name in self.classes] for each in chances])
         calls = self.numbers([each.top_class for each in chosen])
         return Scorecard(self.classes, truth[rows], calls, groups[rows], scores)
+
+
+def class_numbers(labels: list[str], classes: list[str]) -> Ints:
+    """Each label's place among a model's classes, however it is spelled, or -1."""
+    keys = {class_key(name): number for number, name in enumerate(classes)}
+    places = {label: keys.get(class_key(label), -1) for label in set(labels)}
+    places |= {name: number for number, name in enumerate(classes)}
+    return np.array([places[label] for label in labels], np.int64)
 
 
 def evaluate(dataset: Dataset, own: Called, other: Called | None = None) -> Evaluation:
@@ -77,7 +81,7 @@ def evaluate(dataset: Dataset, own: Called, other: Called | None = None) -> Eval
     notes = [*dataset.notes, *_notes(own.seen, scored, others)]
     probabilities = card.scores if own.predictions[0].probabilities else None
     return Evaluation(
-        dataset=replace(dataset, labels=labels, notes=notes).summary(),
+        dataset=dataset.changed(labels=labels, notes=notes).summary(),
         metrics=card.metrics(),
         chance=1 / np.count_nonzero(card.class_sizes),
         per_class=card.per_class(),

@@ -40,6 +40,10 @@ def test_an_interval_that_reaches_chance_promises_nothing():
     assert "Expect" not in text
 
 
+def test_an_interval_below_chance_is_not_said_to_include_it():
+    assert "does not lie above" in said(with_result(SOUND, metrics=metrics(0, 0.1)))
+
+
 def test_ten_right_of_ten_is_too_few_samples_and_not_chance():
     perfect = {key: {"value": 1, "low": 0.48, "high": 1} for key in metrics()}
     text = said(with_result(made_up.card(10, classes=2), metrics=perfect))

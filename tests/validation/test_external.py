@@ -78,6 +78,13 @@ def test_training_samples_are_not_scored_unless_there_are_no_others(model):
     assert "36 of the samples were in the training" in result.dataset.notes[-1]
 
 
+def test_new_samples_that_repeat_the_ids_of_training_ones_still_test_the_model(model):
+    own, new = simulated.cohort(effect=1), simulated.cohort(effect=1, seed=1)
+    values = np.vstack([own.values, new.values])
+    both = lgpsvm.Dataset(values, own.samples * 2, own.genes, own.labels + new.labels)
+    assert model.evaluate(both).headline == model.evaluate(new).headline
+
+
 @pytest.mark.parametrize("genes", [2, 5, 31, 32, 2000])
 def test_training_samples_are_recognised_after_rounding_and_no_others_are(genes):
     rng = np.random.default_rng(genes)

@@ -25,8 +25,8 @@ _BASELINES = {
 }
 
 _ADVICE: dict[Claim, str] = {
-    "no_better_than_chance": "The interval does not rule out guessing. Do not rely on the "
-    "model's calls or its genes.",
+    "no_better_than_chance": "The interval does not lie above what guessing scores. Do not rely "
+    "on the model's calls or its genes.",
     "too_few_samples": "With so few samples, a useful model and a useless one can both score "
     "this. Test it on more before you rely on it.",
     "confounded": "What sets the classes apart may be how each batch was measured, and not "

@@ -1,5 +1,6 @@
 """How well a model does on samples that it has not seen."""
 
+from collections import Counter
 from typing import Literal
 
 from pydantic import Field, computed_field
@@ -265,7 +266,8 @@ class Evaluation(Record):
     @property
     def claim(self) -> Claim:
         """What the estimate supports. It is untested if only training samples were scored."""
-        if {each.sample for each in self.predictions} <= set(self.training_samples):
+        # Counted, since a `Dataset` may give a new sample the id of a training one.
+        if Counter(self.training_samples) - Counter(each.sample for each in self.unscored):
             return "untested"
         return claim_of(self.metrics, self.chance) if self.chance < 1 else "too_few_samples"
 

@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lgpsvm.arrays import Floats
+from lgpsvm.cleaning.objects import texts_of
 from lgpsvm.fitting.cohort import Cohort
 from lgpsvm.fitting.tuner import Tuner
 from lgpsvm.options import Kernel, Recipe, TrainOptions
@@ -49,7 +50,10 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_genes = max_genes
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """`groups` names each sample's patient; a patient's samples stay in one inner fold."""
+        """`groups` names each sample's patient; a patient's samples stay in one inner fold.
+
+        A sample whose group is missing counts as a patient of its own.
+        """
         options = TrainOptions(
             recipe=self.recipe,
             kernel=self.kernel,
@@ -66,7 +70,7 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        patients = None if groups is None else np.asarray(groups).astype(str).tolist()
+        patients = None if groups is None else texts_of(np.asarray(groups, object))
         with single_threaded_blas():
             cohort, rng = Cohort.of(values, classes, patients), np.random.default_rng(seed)
             cohort = replace(cohort, threads=thread_count(self.n_jobs))

@@ -19,6 +19,13 @@ def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
+def test_the_estimator_does_not_take_missing_groups_for_one_patient():
+    dataset, estimator = simulated.cohort(), lgpsvm.LGPClassifier(random_state=0)
+    alone = estimator.fit(dataset.values, dataset.labels).search_
+    gaps = [None, np.nan] * (len(dataset.samples) // 2)
+    assert estimator.fit(dataset.values, dataset.labels, gaps).search_ == alone
+
+
 @pytest.mark.parametrize("recipe", ["auto", "paper"])
 @pytest.mark.parametrize("kernel", ["lgp", "linear", "gaussian", "polynomial"])
 def test_every_kernel_learns_and_the_estimator_gives_the_same_model(recipe, kernel):

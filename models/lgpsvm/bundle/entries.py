@@ -67,32 +67,19 @@ class Array:
 
 
 class Group:
-    """An object. Each entry's name is its name in the file.
+    """An object. Each entry's name is its attribute's, and its name in the file."""
 
-    That is the attribute's name too, unless `attributes` gives another: a renamed attribute goes
-    there, and the format stays as it is.
-    """
-
-    def __init__(
-        self, build: Callable[..., Any], attributes: dict[str, str] | None = None, **entries: Entry
-    ) -> None:
+    def __init__(self, build: Callable[..., Any], **entries: Entry) -> None:
         self.build, self.entries = build, entries
-        self.attributes = {name: name for name in entries} | (attributes or {})
 
     def store(self, value: Any) -> Any:
-        return {
-            name: entry.store(getattr(value, self.attributes[name]))
-            for name, entry in self.entries.items()
-        }
+        return {name: entry.store(getattr(value, name)) for name, entry in self.entries.items()}
 
     def load(self, stored: Any, sizes: Sizes) -> Any:
         if stored.keys() != self.entries.keys():
             raise ValueError("an entry is missing or unknown")
         return self.build(
-            **{
-                self.attributes[name]: entry.load(stored[name], sizes)
-                for name, entry in self.entries.items()
-            }
+            **{name: entry.load(stored[name], sizes) for name, entry in self.entries.items()}
         )
 
 

@@ -58,7 +58,7 @@ _PIPELINE = Group(
         parameters=Group(
             Parameters,
             kernel=Value(Kernel),
-            **dict.fromkeys(["C", "beta1", "beta2", "beta3", "gamma"], _number(0, 1e6)),  # type: ignore[arg-type]
+            **dict.fromkeys(["C", "beta1", "beta2", "beta3", "gamma"], _number(0, 1e6)),
             eta=_number(0, 1e3),
             delta=_number(0, 1e3),
             degree=Value(int),
@@ -133,7 +133,6 @@ _FORM = Group(
 
 _MODEL = Group(
     dict,
-    None,
     **_FORM.entries,
     classes=Value(list[str], "classes"),
     options=Value(TrainOptions),

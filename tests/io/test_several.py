@@ -328,3 +328,23 @@ def test_predictions_are_limited_by_samples_times_classes():
 def test_a_published_zip_with_its_design(shared_pipelines):
     dataset = read_dataset(shared_pipelines / "dataset.zip", label_column="genotype")
     assert (dataset.values.shape, dataset.summary().classes) == ((12, 38828), {"KO": 6, "Wt": 6})
+
+
+def test_a_cls_file_among_the_files_gives_the_labels():
+    files = {"a.csv": text(BY_GENE), "a.cls": "4 2 1\n# tumour normal\n0 0 1 1\n"}
+    assert_is_the_cohort(read(zipped(files)))
+    assert "'a.cls'" in read(zipped(files), labelled=False).notes[0]
+
+
+@pytest.mark.parametrize("rows", [BY_SAMPLE, BY_GENE, [[row[0], row[2]] for row in BY_GENE]])
+def test_a_damaged_table_with_the_same_sample_ids_is_no_sheet(rows):
+    files = {"a.csv": text(rows), "b.csv": text(rows).replace(",0.0", ",high")}
+    assert "'high'" in refusal(zipped(files), labelled=False)
+
+
+def test_another_platform_with_the_same_sample_ids_is_no_sheet():
+    files = {
+        f"{kind}.csv": text([["gene", *SAMPLES], *([f"{kind}{n}", 1, 2, 3, n] for n in range(120))])
+        for kind in ("gene", "ILMN_")
+    }
+    assert "shares no gene" in refusal(zipped(files))

@@ -20,7 +20,7 @@ from lgpsvm.genes.mapping import GeneMap
 from lgpsvm.genes.matching import GeneIndex
 from lgpsvm.io.archives import ListedFile
 from lgpsvm.io.joining import stack
-from lgpsvm.io.label_file import LabelFile, read_label_file
+from lgpsvm.io.label_file import LabelFile, loose_id, read_label_file
 from lgpsvm.io.measures import measure_kind
 from lgpsvm.io.reader import MatrixReader
 from lgpsvm.io.size import check_matrix
@@ -43,6 +43,7 @@ _NO_TABLE = re.compile(
 # Two files of one sample: its transcripts, and its genes.
 _TWINS = (("quant.sf", "quant.genes.sf"), ("isoforms.results", "genes.results"))
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".gct", ".h5ad", ".rds", ".rdata")
+_MOST_FIELDS = 100
 _FILES_AT_A_TIME = 32
 _MOST_THREADS = 8
 
@@ -196,16 +197,19 @@ class CohortReader:
         if not files:
             raise next(each for each in results if isinstance(each, DataError))
 
-        widest = max(files, key=lambda file: file.matrix.values.size).matrix.genes
-        genes = set(widest) if len(wanted) > 1 else set()
+        widest = max(files, key=lambda file: file.matrix.values.size).matrix
+        genes = set(widest.genes) if len(wanted) > 1 else set()
         odd = [
-            f for f in files if f.matrix.genes is not widest and genes.isdisjoint(f.matrix.genes)
+            f
+            for f in files
+            if f.matrix.genes is not widest.genes and genes.isdisjoint(f.matrix.genes)
+            if not _is_other_platform(f.matrix, widest)
         ]
         usual = [file for file in files if all(file is not other for other in odd)]
         tables, skipped = [], sorted({e.name for e in entries} - {e.name for e in wanted})
         for entry, result in zip(wanted, results, strict=True):
             is_odd = isinstance(result, DataError) or any(result is other for other in odd)
-            if is_odd and (sheet := self._as_sheet(entry, usual)):
+            if is_odd and (sheet := self._as_sheet(entry, usual, widest.genes)):
                 self.sheets.append(sheet)
             elif isinstance(result, _ReadFile):
                 tables.append(result)
@@ -269,16 +273,27 @@ class CohortReader:
             return error
         return read
 
-    def _as_sheet(self, entry: ListedFile, files: list[_ReadFile]) -> LabelFile | None:
-        """The file as labels, if it lists the samples of the other `files`."""
+    def _as_sheet(
+        self, entry: ListedFile, files: list[_ReadFile], genes: list[str]
+    ) -> LabelFile | None:
+        """The file as labels, if it lists the samples of the other `files` and not their genes."""
         lone = [f for f in files if len(f.matrix.values) == 1]
         lists = [f.matrix.samples or [] for f in files if len(f.matrix.values) > 1]
         lists += [[f.own_name for f in lone], [(f.matrix.samples or [""])[0] for f in lone]]
         with suppress(DataError), entry.open() as file:
             sheet = read_label_file(file, self.limits)
-            if sheet.table.format == "cls" or any(map(sheet.knows, filter(None, lists))):
+            if sheet.table.format == "CLS":
+                return sheet
+            # A damaged table may name the same samples, but it names their genes too.
+            if any(map(sheet.knows, filter(None, lists))) and not sheet.knows(genes):
                 return sheet
         return None
+
+
+def _is_other_platform(matrix: Matrix, other: Matrix) -> bool:
+    """Whether a table has far more numbers for the `other`'s sample ids than a sheet would."""
+    own, others = (set(map(loose_id, each.samples or [])) for each in (matrix, other))
+    return len(matrix.genes) > _MOST_FIELDS and not own.isdisjoint(others)
 
 
 def _is_side_file(entry: ListedFile, files: Sequence[_ReadFile]) -> bool:

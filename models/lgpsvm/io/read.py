@@ -176,12 +176,13 @@ class _Reading:
         if table and not found.mapped:
             self._refuse_idle_map(table.columns[0], found.notes)
 
+        if found.sheets:
+            names = quote_some([sheet.name for sheet in found.sheets])
+            use = "skipped, as labels were sent" if files else "read as labels"
+            use = "skipped, as they hold labels" if labelled is False else use
+            found.notes.append(Note(f"Files among the data that are {use}: {names}.", "files"))
         assigned: list[list[LabelFile]] = []
         if labelled is not False:
-            if found.sheets:
-                names = quote_some([sheet.name for sheet in found.sheets])
-                use = "skipped, as labels were sent" if files else "read as labels"
-                found.notes.append(Note(f"Files among the data that are {use}: {names}.", "files"))
             assigned = assign_label_files(self.cohorts, files or found.sheets)
             for cohort, own in zip(self.cohorts, assigned, strict=True):
                 self._label(cohort, own, needed=bool(labelled))

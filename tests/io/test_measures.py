@@ -319,3 +319,11 @@ def test_the_fast_way_gives_no_values_that_a_full_read_would_not(write):
     for content in (mutated(write(), rng) for _ in range(100)):
         full = outcome(MatrixReader(ReadOptions()), content)
         assert outcome(fast, content) == full
+
+
+def test_a_cycle_of_0_detected_nothing_and_numbered_controls_are_skipped():
+    dataset = read(
+        "Well,Target,Content,Sample,Cq\nA01,TP53,Unkn-01,s1,25\nA02,TP53,Unkn-01,s1,0.00\n"
+        "A03,MYC,Unkn-02,s1,0.00\nA04,MYC,NTC-01,water,38\n"
+    )
+    assert (dataset.samples, dataset.values.tolist()) == (["s1"], [[15, 0]])

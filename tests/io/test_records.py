@@ -70,6 +70,7 @@ def test_json_follows_the_reading_options():
     options = ReadOptions(rename_classes=["a=b"], drop_classes=["c"], group_column="none")
     found = inspect_records(["A", "B"], samples, options=options)
     assert (found.classes, found.patients, found.format) == ({"b": 2}, None, "JSON")
+    assert inspect_records(["A", "B"], samples, options=ReadOptions(measure="TPM")).measure == "TPM"
 
 
 def test_json_for_a_model_of_cycles_is_turned_and_says_what_matched():

@@ -51,10 +51,10 @@ def dataset_from_records(
     given = [text_of(sample.id) or f"sample_{number}" for number, sample in enumerate(samples, 1)]
     ids = clean_samples(given, len(samples))
     values, every = _matrix(known_genes if genes is None else genes, samples, ids, limits)
-    measure = (options.measure if options else None) or preferred_measure
+    measure = options.measure if options else None
     notes: list[str] = []
-    if is_cycles := bool(measure) and measure_kind(measure) == CYCLES:
-        values = turn_cycles(values)
+    if measure_kind(measure or preferred_measure) == CYCLES:
+        values, measure = turn_cycles(values), CYCLES
         notes.append(Note(f"The values are qPCR cycles, taken as {LAST_CYCLE:g} - Ct.", "measure"))
     is_models = known_genes is not None and (every is known_genes or every == known_genes)
     if known_genes and is_models:
@@ -62,8 +62,8 @@ def dataset_from_records(
     else:
         dataset = Dataset(values, ids, every, overwrite=True)
         dataset = index_for(known_genes).noted(dataset) if known_genes else dataset
-    if is_cycles:
-        dataset = dataset.changed(measure=CYCLES, notes=notes + dataset.notes)
+    if measure:
+        dataset = dataset.changed(measure=measure, notes=notes + dataset.notes)
     return dataset if labelled is False else _labelled(dataset, samples, options, labelled)
 
 

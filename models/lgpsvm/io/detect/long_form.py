@@ -31,6 +31,8 @@ _UNUSED_WELLS = {
     *(("omit", "true"), ("omitted", "true")),
     *((heading, "ntc") for heading in ("task", "content", "sampletype")),
 }
+_NUMBERING = "-0123456789"
+"""Bio-Rad numbers its sets of replicates, as in NTC-01."""
 
 
 def pivoted(ids: IdColumns, hints: Hints, request: Request) -> Table | None:
@@ -202,7 +204,7 @@ def _used_rows(table: Table, headings: dict[int, str], keys: tuple[int, ...]) ->
         used &= ~np.fromiter(map(unnamed.__contains__, table.column(column)), bool)
     for column, heading in headings.items():
         if unused := {cell for name, cell in _UNUSED_WELLS if name == names.squashed(heading)}:
-            used &= [cell.casefold() not in unused for cell in table.column(column)]
+            used &= [c.casefold().rstrip(_NUMBERING) not in unused for c in table.column(column)]
     # What follows the last value is a footer.
     valued = np.flatnonzero(~np.isnan(table.numbers).all(axis=1))
     if table.is_ragged and len(valued):
@@ -230,8 +232,9 @@ def _holds_numbers(table: Table, column: int) -> bool:
 
 
 def _with_empty_wells(table: Table, headings: dict[int, str], rows: Ints, cycles: Floats) -> Floats:
-    """A well that was run and has no cycle detected nothing. Its value is not missing."""
-    return np.where(np.isnan(cycles) & _in_wells(table, headings)[rows, None], LAST_CYCLE, cycles)
+    """A well that was run and has no cycle, or 0, detected nothing. Its value is not missing."""
+    is_empty = (np.nan_to_num(cycles) == 0) & _in_wells(table, headings)[rows, None]
+    return np.where(is_empty, LAST_CYCLE, cycles)
 
 
 def _matrix_of(

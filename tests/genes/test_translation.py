@@ -217,3 +217,18 @@ def test_a_file_with_two_columns_of_ids_is_translated_once(monkeypatch):
     for _ in range(2):
         assert index.align(read(text(rows), known_genes=SYMBOLS)).tolist() == [[1, 2, 3, 4]]
     assert lists == [ENSEMBL]
+
+
+@pytest.mark.parametrize(
+    ("gene_map", "genes"),
+    [
+        ("probe  symbol\n1_at  TP53\n2_at   MYC\n", ["TP53", "MYC"]),
+        ('probe, symbol\n1_at, "TP53"\n2_at, "MYC"\n', ["TP53", "MYC"]),
+        ('probe,title,symbol\n1_at,"two\nlines",TP53\n2_at,,MYC\n', ["TP53", "MYC"]),
+        ('ID\ttitle\tsymbol\n1_at\t"open\tTP53\n2_at\t\tMYC\n', ["MYC"]),
+        ("probe,entrez\n1_at,7157.0\n2_at,4609.0\n3_at,\n", ["7157", "4609"]),
+        ("probe,symbol\n1_at,2-Sep\n2_at,1-Mar\n", ["SEPT2"]),
+    ],
+)
+def test_a_map_reads_the_same_however_it_was_saved(gene_map, genes):
+    assert read(PROBES, gene_map=source(gene_map)).genes == genes

@@ -46,8 +46,9 @@ def with_columns(**columns):
         series_matrix([]),
         xlsx(clinical=SHEET),
         h5ad(),
+        "#1.3\n1\t5\t0\t1\n" + text([*transposed(SHEET), ["TP53", *range(5)]], "\t"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_labels_from_a_second_file(labels):
     assert_is_the_cohort(read(MATRIX, labels))
@@ -221,3 +222,15 @@ def test_a_second_file_replaces_the_matrixs_labels_and_says_so():
     dataset = read(text(BY_SAMPLE), "id,label\na1,x\na2,y\nb1,x\nb2,y\n")
     assert dataset.labels == list("xyxy")
     assert "not the matrix's own" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("heading", [[], ["label"]])
+def test_a_bare_list_of_labels_may_hold_spaces(heading):
+    labels = ["lung A", "lung A", "breast A", "breast A"]
+    assert read(MATRIX, "\n".join(heading + labels)).labels == labels
+
+
+def test_a_sheets_header_may_be_a_comment():
+    rows = zip(SAMPLES, LABELS, "pqrr", strict=True)
+    dataset = read(MATRIX, text([["#SampleID", "label", "patient"], *rows]))
+    assert (dataset.labels, dataset.groups) == (LABELS, list("pqrr"))

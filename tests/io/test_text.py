@@ -185,3 +185,15 @@ def test_one_sample_without_a_header_is_named_by_its_file():
 def test_one_sample_as_r_writes_it():
     dataset = read('"x"\n"TP53" 1\n"ESR1" 2\n"MYC" 3\n')
     assert (dataset.samples, dataset.genes) == (["x"], GENES)
+
+
+@pytest.mark.parametrize(
+    "content", ["7SK\t5\nA1BG\t3\n", "7SK\t5\nA1BG\t3.0\n", "7SK;5,0\nA1BG;3,0\n"]
+)
+def test_one_sample_without_a_header_keeps_its_first_gene(content):
+    dataset = read(content)
+    assert (dataset.genes, dataset.values.tolist()) == (["7SK", "A1BG"], [[5, 3]])
+
+
+def test_a_file_may_start_with_the_gene_par1():
+    assert read("PAR1,TP53,label\n1,2,a\n3,4,b\n").genes == ["PAR1", "TP53"]

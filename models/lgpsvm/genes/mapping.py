@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from lgpsvm.cleaning.columns import gather
-from lgpsvm.cleaning.respelling import bare_id, is_transcript, r_key
+from lgpsvm.cleaning.respelling import bare_id, is_transcript, r_key, symbols_behind_date
 from lgpsvm.dataset import Dataset
 from lgpsvm.genes import human
 from lgpsvm.genes.matching import GeneIndex
@@ -133,7 +133,8 @@ def _genes_in(cell: str) -> Iterable[str]:
     """GEO parts several genes with ///, and Affymetrix writes each as accession // symbol // ..."""
     parts = [each.split(" // ")[1] for each in cell.split("///") if " // " in each]
     genes = (clean_name(gene[:200]) for gene in parts or _SEVERAL.split(cell))
-    return [gene for gene in genes if gene.casefold() not in _NO_GENE]
+    named = (gene for gene in genes if gene.casefold() not in _NO_GENE)
+    return [symbol for gene in named for symbol in symbols_behind_date(gene) or [gene]]
 
 
 def _note(total: int, places: dict[str, list[int]], ambiguous: int, adds: bool) -> Note:

@@ -1,8 +1,7 @@
 """Reads the table that `gene_map` names: a file, a GEO platform, a data frame or a mapping."""
 
-import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import chain, dropwhile, takewhile
 from typing import IO, Any
 
@@ -11,7 +10,8 @@ from lgpsvm.errors import DataError
 from lgpsvm.genes.mapping import GeneMap
 from lgpsvm.io.archives import DAMAGE, unpacked
 from lgpsvm.io.formats import read_table
-from lgpsvm.io.formats.text import Lines
+from lgpsvm.io.formats.delimited import find_delimiter
+from lgpsvm.io.formats.text import Dialect, Lines
 from lgpsvm.io.memory import is_table
 from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, too_much_text
@@ -55,20 +55,17 @@ def _of_file(file: IO[bytes], request: Request) -> list[list[str]]:
             table = read_table(file, request)
             return [[name, *table.column(c)] for c, name in enumerate(table.header)]
         return _of_text(Lines(unpacked(file), request.limits))
-    except (*DAMAGE, csv.Error) as error:
-        raise DataError("The file is damaged, cut short or not a table. Copy it again.") from error
+    except DAMAGE as error:
+        raise DataError("The file is damaged or cut short. Copy it again.") from error
 
 
 def _of_text(lines: Lines) -> list[list[str]]:
-    body: Iterator[str] = dropwhile(lambda line: line[:1] in "#!^", lines)
-    first = next(body, "")
-    delimiter = max("\t,; ", key=lambda mark: (mark in first, mark == "\t", mark != " "))
-    body = takewhile(lambda line: not line.startswith("!"), chain([first], body))
-    rows = (
-        next(csv.reader([line], delimiter=delimiter)) if '"' in line else line.split(delimiter)
-        for line in body
-        if line
-    )
+    lines.put_back(next(dropwhile(lambda line: line[:1] in "#!^", lines), ""))
+    dialect = Dialect(find_delimiter(lines.peek()))
+    body = takewhile(lambda line: not line.startswith("!"), lines)
+    # GEO's platforms have tabs and stray quotes, so there a quote ends with its line.
+    more = () if dialect.delimiter == "\t" else lines
+    rows = (dialect.split(line, lines, more) for line in body if line)
     header, second = next(rows, []), next(rows, None)
     if second and len(second) == len(header) + 1:  # R writes no heading over its row names
         header.insert(0, "")
@@ -81,7 +78,9 @@ def _of_text(lines: Lines) -> list[list[str]]:
         if count * len(columns) > MOST_WORDS:
             raise too_much_text()
         for place, cells in columns.items():
-            cells.append(row[place] if place < len(row) else "")
+            cell = row[place] if place < len(row) else ""
+            # pandas writes Entrez ids as 7157.0 if one is missing.
+            cells.append(cell.removesuffix(".0") if cell[:-2].isdecimal() else cell)
     return [cells for cells in columns.values() if not _numbers_rows(cells)]
 
 

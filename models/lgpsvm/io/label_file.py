@@ -261,8 +261,8 @@ def _id_field(fields: Fields, samples: list[str]) -> tuple[str, dict[str, str]]:
         raise NoSharedSampleError(
             f"No sample of the matrix is in this file. The matrix has ids such as "
             f"{quote_some(samples, 3)}; this file has "
-            f"{quote_some(shown or fields.get(first, []), 3)}. Use the same ids in both, with a "
-            f"row for each sample."
+            f"{quote_some(shown or fields.get(first) or [*fields], 3)}. Use the same ids in both, "
+            f"with a row for each sample."
         )
     return key, ids
 

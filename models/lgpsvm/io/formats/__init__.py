@@ -24,7 +24,7 @@ _BINARY = {
 _SMALL = 16 << 20
 _UNREAD = {
     b"%PDF": "a PDF, not a table",
-    b"PAR1": "Parquet",
+    b"PAR1\x15": "Parquet",  # PAR1 alone is also a gene
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"MATLAB": "MATLAB's own format",
     b"%%MatrixMarket": "Matrix Market",

@@ -25,7 +25,7 @@ _GAP = "nAn"
 def read_delimited(lines: Lines, request: Request, end: str | None = None) -> Table:
     _skip_long_preamble(lines)
     head = lines.peek()
-    dialect = Dialect(_delimiter(head))
+    dialect = Dialect(find_delimiter(head))
     rows, spans = _rows(head, dialect, lines)
     header = find_header(rows, request)
     for _ in range(sum(spans[: header.body])):
@@ -169,12 +169,12 @@ def _rows(head: list[str], dialect: Dialect, lines: Lines) -> tuple[list[list[st
     return rows, spans
 
 
-def _delimiter(head: list[str]) -> str:
+def find_delimiter(head: list[str]) -> str:
     """The mark that divides most lines into the same number of cells."""
     filled = [line for line in head if line.strip()]
     body = [line for line in filled if not line.lstrip('"').startswith("#")] or filled
     best, best_score = " ", (0, 0)
-    for mark in "\t,;|":
+    for mark in "\t;,|":  # the earlier wins a tie, as in TP53;1,5
         counts = [Dialect(mark).count(line) for line in body]
         marked = [line for line, count in zip(body, counts, strict=True) if count]
         most = 2 * len(marked) >= len(body) or 2 * sum(map(len, marked)) >= sum(map(len, body))
@@ -187,9 +187,18 @@ def _delimiter(head: list[str]) -> str:
         score = agreeing, sum(map(resembles_number, marked[-1].split(mark, 200)))
         if score > best_score:
             best, best_score = mark, score
-    if best == " " and not all(" " in line.strip() or "\t" in line for line in body[-2:]):
-        return "\t"  # a single column, whose cells may hold spaces
+    if best == " " and _is_one_column([line.strip() for line in body]):
+        return "\t"  # its cells may hold spaces
     return best
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether spaces are within the cells, as in a list of classes such as Luminal A."""
+    if not all(" " in line or "\t" in line for line in lines[-2:]):
+        return True
+    # Rows with ids never repeat. A heading of several words could name several columns.
+    repeats = len(lines) > 2 and 2 * len(set(lines[1:])) <= len(lines)
+    return repeats and (len(lines[0].split()) == 1 or lines[0] in lines[1:])
 
 
 def _style(lines: Lines, dialect: Dialect) -> NumberStyle:

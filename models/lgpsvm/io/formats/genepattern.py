@@ -38,6 +38,8 @@ def read_gct(lines: Lines, request: Request) -> Table:
     _expect("genes", genes, len(table.numbers) - sample_facts)
     table.orientation, table.frame = "genes_in_rows", (sample_facts, 1 + gene_facts)
     table.row_names = table.column(0)
+    if request.for_labels and sample_facts:  # or the labels would be joined by position
+        table.fields.cells["sample"] = header[1 + gene_facts :]
     for row in range(sample_facts):
         cells = table.row(row)[1 + gene_facts :]
         cells = ["" if cell == _NO_METADATA else cell for cell in cells]

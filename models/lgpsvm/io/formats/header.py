@@ -68,12 +68,14 @@ def find_header(rows: list[Row], request: Request) -> Header:
         classes, top = rows[top] if repeats else None, later
     below = [rows[place] for place in filled if place > top]
     cells, body = rows[top], top + 1
-    if below and _is_data(cells, below):
-        above = [rows[place] for place in filled if place < top][-1:]
-        if above and above[0][0].startswith("#") and (named := _uncommented(above[0], width)):
+    above = [rows[place] for place in filled if place < top][-1:]
+    is_data = bool(below) and _is_data(cells, below)
+    if above and above[0][0].startswith("#") and (named := _uncommented(above[0], width)):
+        heads_ids = names.is_id(named[0]) and cells[0] and not names.is_id(cells[0])
+        if is_data or (heads_ids and len(cells) == width):
             return Header(named, top)
-        if not request.for_labels:
-            return Header(_stand_in(cells, below), top)
+    if is_data and not request.for_labels:
+        return Header(_stand_in(cells, below), top)
     if len(cells) == width - 1 and _lacks_corner(cells, below):
         cells = ["", *cells]
     return Header(cells, body, filled.index(top) - (classes is not None), classes)
@@ -174,11 +176,13 @@ def _is_data(row: Row, below: list[Row]) -> bool:
         return False
     if not all(map(str.isdigit, numbers)):
         return True
+    if len(row) == 2 and any(map(str.isdigit, row[0])):
+        return True  # sorted symbols start with odd ones, such as 5S_rRNA
     if not all(under.isdigit() for cell, under in pairs if resembles_number(under)):
         return False  # whole numbers above decimals
     if row[0].isdigit():
         whole = [int(cell[:18]) for cell in numbers]
-        return len(row) == 2 or whole != sorted(set(whole))  # numbered names rise
+        return whole != sorted(set(whole))  # numbered names rise
     return names.shape(row[0]) in {names.shape(under[0]) for under in below}
 
 

@@ -10,8 +10,8 @@ from lgpsvm.errors import DataError, quote, quote_some
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "?", "#n/a", "#na", "<na>", "\\n"}
 )
-SAVE_AS_UTF8 = 'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
 
+_SAVE_AS_UTF8 = 'Save the file as UTF-8; in Excel, choose "CSV UTF-8".'
 _LONGEST_NAME = 1000
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in some scripts
 # What clinical tables write besides. A bare "unknown" or "-" can be a class, so those are not here.
@@ -29,7 +29,7 @@ def clean_name(name: str) -> str:
     if name.isascii() and name.isprintable():
         return name.strip()
     if "\ufffd" in name:
-        raise DataError(f"The name {quote(name)} has a damaged character. {SAVE_AS_UTF8}")
+        raise DataError(f"The name {quote(name)} has a damaged character. {_SAVE_AS_UTF8}")
     spaced = " ".join(unicodedata.normalize("NFC", name).split())
     return "".join(c for c in spaced if c.isprintable() or c in _JOINERS).strip()
 

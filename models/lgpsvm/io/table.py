@@ -54,7 +54,6 @@ class Matrix:
     measure: str | None = None
     measures: list[str] = field(default_factory=list)
     """All that the file offers, if there are several."""
-    named_after_file: bool = False
     places: Places | None = None
     """Where the values were, if the file is of one sample."""
 

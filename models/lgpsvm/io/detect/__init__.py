@@ -177,7 +177,6 @@ def _matrix(table: Table, layout: Layout, request: Request, hints: Hints) -> Mat
         },
         table.measure,
         table.measures,
-        named_after_file=bool(layout.measures) and not table.sample,
         places=None if by_sample else _places(table, layout, list(genes)),
     )
 

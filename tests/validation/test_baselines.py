@@ -83,3 +83,9 @@ def test_both_find_a_clear_signal(missing, genes, kind):
     )
     truth = classes[np.concatenate([test for _, test in splits])]
     assert all(np.mean(calls == truth) > 0.9 for calls in both(values, classes, splits))
+
+
+def test_a_model_that_is_done_early_does_not_overflow_while_the_others_go_on():
+    values, classes = samples((4, 4), genes=1, seed=14)
+    with np.errstate(over="raise", invalid="raise"):
+        both(values, classes, five_folds(classes))

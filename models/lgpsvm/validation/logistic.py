@@ -56,7 +56,9 @@ def logistic_scores(
         direction, image = keep * direction - gradient, keep * image - mapped
         bias_move = keep * bias_move - _BIAS_SCALE * bias
         move = image + bias_move
-        last, last_bias, last_norm = gradient, bias, np.maximum(norm, 1e-20)
+        # A model that is long done keeps no direction: dividing by rounding noise would overflow.
+        last_norm = np.where(norm > 1e-3 * tolerance**2 * first + 1e-20, norm, np.inf)
+        last, last_bias = gradient, bias
 
         # One Newton step along it.
         slope = _dot(gradient, image) + _dot(bias, bias_move)

@@ -6,6 +6,7 @@ from tests import simulated
 from tests.model import forging
 
 import lgpsvm
+from lgpsvm.preprocess.normalise import normalise
 
 GENES = 1200
 NEW = simulated.cohort(genes=GENES, seed=1)
@@ -88,6 +89,15 @@ def test_no_profile_can_be_rebuilt(cohort, full, path):
         found.append(best_fits(path, len(columns), ranks))
     assert found[0].min() > 0.9
     assert found[1].max() < 0.75
+
+
+def test_a_gene_that_one_sample_alone_has_does_not_give_its_value_away():
+    dataset = simulated.cohort(genes=120)
+    dataset.values[1:, 7] = np.nan
+    shared = simulated.train(dataset, validation="none").shareable()
+    own = normalise(dataset.values[:1], "ranks")[0, 7]
+    kept = shared.classifier.centroids
+    assert np.abs(np.append(kept.means[:, 7], kept.ranker.profile[7]) - own).min() > 1e-4
 
 
 def test_nothing_in_it_grows_with_the_samples(path):

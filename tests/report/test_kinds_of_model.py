@@ -46,6 +46,7 @@ def test_a_panel_lists_its_genes_and_shows_only_what_folds_measured(validation):
     assert [word for word in listed if "%" not in word] == list(model.result.panel.genes)
     assert ("%" in "".join(listed)) == ('id="panel-sizes"' in page) == tested
     assert download(page, "panel.csv") == panel_csv(model)
+    assert {line.endswith(",") for line in panel_csv(model).splitlines()[1:]} == {not tested}
     assert f"p = {model.result.permutation_test.p_value:.2g}." in words(page, "permutations")
 
 

@@ -84,7 +84,8 @@ def panel_csv(card: ModelCard) -> str:
     chosen, needed = card.result.panel.genes if card.result.panel else {}, set(card.genes)
     ordered = dict.fromkeys([*(gene for gene in chosen if gene in needed), *card.genes])
     rows: list[list[Cell]] = [["gene", "symbol", "share_of_folds"]]
-    rows += [[gene, card.symbols.get(gene), chosen.get(gene)] for gene in ordered]
+    shares = chosen if card.result.folds else {}
+    rows += [[gene, card.symbols.get(gene), shares.get(gene)] for gene in ordered]
     return write_csv(rows)
 
 

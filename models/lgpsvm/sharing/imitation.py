@@ -110,10 +110,12 @@ def _described(
     own = normalise(values, kind)
     exact = GeneStats.of(own, np.arange(len(own)), classes, n_classes)
     sizes = np.maximum(exact.counts, 1)
-    errors = exact.within * (1 / sizes - 1 / sizes.sum(axis=0))
+    # A gene that no class has twice shows no spread, and unrounded would be a sample's own value.
+    spread = np.where(exact.counts.max(axis=0) == 1, exact.within.mean(), exact.within)
+    errors = spread * (1 / sizes - 1 / sizes.sum(axis=0))
     effects = exact.means - exact.mean
     effects *= np.maximum(1 - (_ERRORS / sizes) ** 2 * errors * inverse(effects**2), 0)
-    within = rounded_sizes(exact.within)
+    within = rounded_sizes(spread)
     mean = rounded(exact.mean, np.sqrt(within))
     means = mean + rounded(effects, np.sqrt(within))
     contrasts = (means - means.mean(axis=0)) * n_classes / (n_classes - 1)

@@ -180,6 +180,8 @@ def test_a_map_may_list_just_the_ids_to_change(known):
 
 def test_a_map_that_does_nothing_is_refused():
     assert "translates none of the data's ids" in refusal(PROBES, gene_map={"9_at": "MYC"})
+    assert "cannot be of the type list" in refusal(PROBES, gene_map=PAIRS)
+    assert "could head" in refusal(PROBES, gene_map=source("title,symbol,note\n1_at,a,TP53,\n"))
     assert "needs two columns" in refusal(PROBES, gene_map=source("1_at\n2_at\n"))
     assert "damaged" in refusal(PROBES, gene_map=source(gzip.compress(PLATFORM.encode())[:-20]))
 
@@ -227,8 +229,16 @@ def test_a_file_with_two_columns_of_ids_is_translated_once(monkeypatch):
         ('probe,title,symbol\n1_at,"two\nlines",TP53\n2_at,,MYC\n', ["TP53", "MYC"]),
         ('ID\ttitle\tsymbol\n1_at\t"open\tTP53\n2_at\t\tMYC\n', ["MYC"]),
         ("probe,entrez\n1_at,7157.0\n2_at,4609.0\n3_at,\n", ["7157", "4609"]),
+        ("# v2\n#probe,title,symbol\n1_at,a protein,TP53\n2_at,b,MYC\n", ["TP53", "MYC"]),
+        ("# by id, v2, x\nprobe,title,symbol\n1_at,a,TP53\n2_at,b,MYC\n", ["TP53", "MYC"]),
+        (xlsx(a=[["#affy_probe", "title", "symbol"], ["1_at", "a", "TP53"], ["x"] * 3]), ["TP53"]),
+        ("probe,symbol,title\n1_at,TP53,a,\n2_at,MYC,b,\n", ["TP53", "MYC"]),
+        ("#probe,title,symbol\n1_at,a,TP53,\n2_at,b,MYC,\n", ["TP53", "MYC"]),
+        ("title,symbol,note\n1_at,a,TP53,\n2_at,b,MYC,new\n", ["TP53", "MYC"]),
+        ("probe,symbol,note\n1,1_at,TP53,\n2,2_at,MYC,\n", ["TP53", "MYC"]),
         ("probe,symbol\n1_at,2-Sep\n2_at,1-Mar\n", ["SEPT2"]),
     ],
+    ids=lambda value: str(value)[:20] if isinstance(value, str) else "",
 )
 def test_a_map_reads_the_same_however_it_was_saved(gene_map, genes):
     assert read(PROBES, gene_map=source(gene_map)).genes == genes

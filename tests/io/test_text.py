@@ -39,6 +39,7 @@ SAVED = {
     "unicode text": lambda rows: text(rows, "\t").encode("utf-16"),
     "no last line end": lambda rows: text(rows).rstrip(),
     "trailing delimiters": lambda rows: text(rows, lineterminator=",,\n"),
+    "only rows end in one": lambda rows: text(rows[:1]) + text(rows[1:], lineterminator=",\n"),
     "unicode minus": lambda rows: text(rows).replace("-", "\u2212"),
     "title": lambda rows: "Table S1, final\n\n" + text(rows),
     "keys and values": lambda rows: "Study,X\nDate,2020\n" + text(rows),
@@ -197,3 +198,43 @@ def test_one_sample_without_a_header_keeps_its_first_gene(content):
 
 def test_a_file_may_start_with_the_gene_par1():
     assert read("PAR1,TP53,label\n1,2,a\n3,4,b\n").genes == ["PAR1", "TP53"]
+
+
+COUNTS = "1007_s_at,4,5,6\n1053_at,7,8,9\n"
+
+
+@pytest.mark.parametrize("first", ["5S_rRNA,3,10,25", "Xist,9,0,4", "wingless,0,7,0"])
+def test_a_first_row_of_counts_is_not_the_header(first):
+    assert "Add a header" in refusal(f"{first}\n{COUNTS}", orientation="genes_in_rows")
+
+
+@pytest.mark.parametrize("gene", ["5S_rRNA", "wingless", "7157"])
+def test_a_first_row_of_counts_stays_under_a_commented_header(gene):
+    dataset = read(f"#tag,s1,s2,s3\n{gene},3,10,25\n{COUNTS}")
+    assert (dataset.samples, dataset.genes[0]) == (["s1", "s2", "s3"], gene)
+    assert dataset.values[:, 0].tolist() == [3, 10, 25]
+
+
+@pytest.mark.parametrize("header", ["Tag,12,7,9", "V1,12,7,9", "OTU ID,12,7,9", "GPL96,1,2,3"])
+def test_numbered_samples_are_still_a_header(header):
+    assert read(f"{header}\n{COUNTS}").samples == header.split(",")[1:]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "s1,s2,s3\nTP53,1.5,2,\nMYC,3,4,\n",
+        "#control,T1,T2\nTP53,1.5,2,\nMYC,3,4,\n",
+        "sample_a,sample_b,sample_c\nTP53,1.5,2,\nMYC,3,4,\n",
+        "TP53,ESR1,MYC\ns1,1.5,2,\ns2,3,4,\n",
+        "gene,s1,s2\n1,TP53,2.5,\n2,MYC,4,\n",
+        "patient,TP53,MYC\ns1,p1,2.5,\ns2,p1,4,\n",
+    ],
+)
+def test_a_short_header_over_an_empty_last_column_is_not_shifted(content):
+    assert "could head the first column or the second" in refusal(content)
+
+
+def test_ids_and_one_field_of_labels_cannot_be_shifted():
+    labels = "label,notes\na1,x,\na2,x,\nb1,y,\nb2,y,\n"
+    assert read(text(BY_GENE), labels).labels == list("xxyy")

@@ -10,7 +10,7 @@ from lgpsvm.io import names
 from lgpsvm.io.cells import resembles_number
 from lgpsvm.io.label_file import LabelFile, join_label_files
 from lgpsvm.io.source import errors_about
-from lgpsvm.io.table import Fields, SampleFields
+from lgpsvm.io.table import Fields, SampleFields, written_name
 from lgpsvm.notes import Note
 from lgpsvm.options import ReadOptions
 from lgpsvm.spelling import class_key, is_off
@@ -132,7 +132,7 @@ def _filled_keys(cells: list[str]) -> list[str]:
 
 def _ranked(fields: Fields, rank: Callable[[str], int | None]) -> list[str]:
     """The fields that are no quantity, with those first whose names have a `rank`."""
-    ranks = {name: rank(name) for name in fields}
+    ranks = {name: rank(written_name(name)) for name in fields}
     named = sorted(
         (found, place, n) for place, (n, found) in enumerate(ranks.items()) if found is not None
     )
@@ -141,7 +141,7 @@ def _ranked(fields: Fields, rank: Callable[[str], int | None]) -> list[str]:
 
 
 def _first_named(candidates: list[str], rank: Callable[[str], int | None]) -> str | None:
-    return next((name for name in candidates if rank(name) is not None), None)
+    return next((name for name in map(written_name, candidates) if rank(name) is not None), None)
 
 
 def _doubt_lone_field(file: SampleFields, chosen: ChosenFields) -> None:
@@ -169,6 +169,7 @@ def _field(
             with errors_about(file.file):
                 if name in file.conflicts:
                     raise DataError(file.conflicts[name])
+                _refuse_rivals(file.cells, name, option)
             return name, file.cells[name]
     every = dict.fromkeys(name for f in files for name in [*_label_candidates(f), *f.cells])
     choices = f"Choose from {quote_some(list(every), 12)}." if every else ""
@@ -176,6 +177,18 @@ def _field(
         f"{quote(files[0].file, 80)}: No column, row or field is named {quote(asked)}, which "
         f"{option} asks for. {choices or 'There is none besides the values.'}"
     )
+
+
+def _refuse_rivals(fields: Fields, name: str, option: str) -> None:
+    """Refuses a field if another of its name says something else of a sample."""
+    for other in (other for other in fields if other != name == written_name(other)):
+        for first, second in zip(fields[name], fields[other], strict=False):
+            if class_key(second) not in ("", class_key(first)):
+                raise DataError(
+                    f"Two columns or rows are named {quote(name)}, and one has {quote(first)} "
+                    f"where the other has {quote(second)}. Rename or remove one of them, or set "
+                    f"{option} to another field or to none."
+                )
 
 
 def _find(file: SampleFields, asked: str) -> str | None:

@@ -14,11 +14,14 @@ from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
 from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text, resembles_number
 from lgpsvm.io.measures import LAST_CYCLE, is_undetected
+from lgpsvm.io.request import Request
 from lgpsvm.io.same_layout import Places
 from lgpsvm.io.size import MOST_TEXT, MOST_WORDS, check_table, too_much_text
 from lgpsvm.limits import Limits
 from lgpsvm.notes import Note
 from lgpsvm.options import Orientation
+
+_MOST_CODED = 30
 
 Fields = dict[str, list[str]]
 """Named facts, each with a cell for every sample or for every gene."""
@@ -163,12 +166,20 @@ class Table:
         ]
 
 
-def add_field(fields: Fields, name: str, cells: list[str]) -> None:
-    """A second field of one name is kept too, under a numbered name, if it says something else."""
+def add_field(fields: Fields, name: str, cells: list[str], *, may_repeat: bool = False) -> None:
+    """A second field of one name is kept too, under a numbered name, if it says something else.
+
+    That name marks it as a rival of the first, unless the format's names `may_repeat`.
+    """
     if len(fields) * len(cells) > MOST_WORDS:
         raise too_much_text()
     if fields.setdefault(name, cells) != cells:
-        fields[f"{name} ({len(fields) + 1})"] = cells
+        fields[f"{name} ({'' if may_repeat else 'repeat '}{len(fields) + 1})"] = cells
+
+
+def written_name(name: str) -> str:
+    """A field's name in the file, before `add_field` marked it as a repeat."""
+    return re.sub(r" \(repeat \d+\)$", "", name)
 
 
 def near_edges(header: list[str]) -> list[int]:
@@ -193,8 +204,12 @@ class TableBuilder:
         limits: Limits,
         *,
         pad: bool = False,
+        request: Request | None = None,
     ) -> None:
-        """`pad` fills short rows with gaps. In a matrix, a short row means a damaged file."""
+        """`pad` fills short rows with gaps. In a matrix, a short row means a damaged file.
+
+        `request` tells which rows and columns are wanted as fields of the samples.
+        """
         check_table(most_rows, len(header), limits)
         self.header = header
         self.style = style
@@ -210,7 +225,16 @@ class TableBuilder:
             c for c in near_edges(header) if not c or not header[c] or names.is_id(header[c])
         }
         self._pad = pad
-        self.text_columns = sorted(self.verbatim)
+        self._asked = request.fields if request else frozenset()
+        self._coded_rows: list[str] = []
+        self._coded = {c for c, name in enumerate(header) if self._holds_codes(name)}
+        """The columns whose numbers may be classes, patients or batches, and keep their digits."""
+        if request and request.for_labels:
+            self._coded = set(range(len(header)))
+        elif len(self._coded) > _MOST_CODED:  # such names are the genes' or the samples' own
+            edges = near_edges(header)
+            self._coded = {c for c in self._coded if c in edges or self._is_asked(header[c])}
+        self.text_columns = sorted(self.verbatim | self._coded)
         """Those that were kept as text in the last row. They mostly are in the next one too."""
         self._remarks = 0
         self._characters = 0
@@ -233,11 +257,12 @@ class TableBuilder:
         for column in self.text_columns:
             plain[column] = "0"
         numbers = self.style.parse_plain(plain)
-        odd = self.text_columns if numbers else range(width)
+        is_coded = self.take_coded_row(cells)
+        odd = self.text_columns if numbers and not is_coded else range(width)
         numbers = numbers or [math.nan] * width
         kept = len(self._texts)
         for column in odd:
-            numbers[column] = self.read_cell(row, column, cells[column])
+            numbers[column] = self.read_cell(row, column, cells[column], is_coded)
         self.numbers[row] = numbers
         self.text_columns = self._text_columns[kept:].tolist()
 
@@ -252,13 +277,18 @@ class TableBuilder:
         is_word = is_text & [cell.casefold() not in MISSING_NUMBER for cell in spelled]
         numbers[:, columns] = np.array(parsed, float)[places]
         self.numbers[first : self.rows] = numbers
-        rows, at = np.nonzero(is_text[places] | [c in self.verbatim for c in self.text_columns])
+        is_kept = [c in self.verbatim or c in self._coded for c in self.text_columns]
+        rows, at = np.nonzero(is_text[places] | is_kept)
         kept = places[rows, at]
+        written = spelled[kept]
+        is_coded = np.array([c not in self.verbatim for c in self.text_columns], bool)
+        for place in np.flatnonzero(is_coded[at] & ~is_text[kept]).tolist():
+            written[place] = self.style.spelling(written[place], parsed[kept[place]] or 0.0)
         self._keep(
             (rows + first).tolist(),
             columns[at].tolist(),
             is_word[kept].tolist(),
-            spelled[kept].tolist(),
+            written.tolist(),
         )
         self.text_columns = columns[at[rows == len(lines) - 1]].tolist()
 
@@ -270,12 +300,35 @@ class TableBuilder:
         self.rows += len(lines)
         return self.rows - len(lines)
 
-    def read_cell(self, row: int, column: int, cell: str) -> float:
+    def coded_row(self, cells: list[str]) -> str:
+        """The name of the row that starts with these cells, if its numbers may be codes."""
+        is_numbered = len(cells) > 1 and not self.header[0] and cells[0].strip('" ').isdigit()
+        name = cells[is_numbered].strip('" ') if cells else ""
+        if not self._holds_codes(name):
+            return ""
+        # A name that keeps coming is a class, in a row of values.
+        is_spent = len(self._coded_rows) >= _MOST_CODED and not self._is_asked(name)
+        return "" if is_spent or self._coded_rows.count(name) > 1 else name
+
+    def take_coded_row(self, cells: list[str]) -> bool:
+        if name := self.coded_row(cells):
+            self._coded_rows.append(name)
+        return bool(name)
+
+    def _holds_codes(self, name: str) -> bool:
+        return names.could_group(name) or self._is_asked(name)
+
+    def _is_asked(self, name: str) -> bool:
+        return name.casefold() in self._asked
+
+    def read_cell(self, row: int, column: int, cell: str, is_coded: bool = False) -> float:
         """The cell's number, or NaN. Its text is kept if the number does not tell all."""
         number = self.style.parse(cell := cell.strip())
         if number is None or column in self.verbatim:
             is_word = number is None and cell.casefold() not in MISSING_NUMBER
             self._keep([row], [column], [is_word], [cell])
+        elif is_coded or column in self._coded:
+            self._keep([row], [column], [False], [self.style.spelling(cell, number)])
         return math.nan if number is None else number
 
     def _keep(

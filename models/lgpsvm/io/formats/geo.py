@@ -94,7 +94,7 @@ def _metadata(rows: Iterator[list[str]]) -> tuple[Fields, Fields]:
             _add_characteristics(characteristics, cells, name)
         else:
             fields = characteristics if name.startswith("characteristics") else others
-            add_field(fields, name, cells)
+            add_field(fields, name, cells, may_repeat=True)
         if (total := total + max(len(cells), 100)) > MOST_WORDS:
             raise too_much_text()
     return characteristics, others

@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from lgpsvm.errors import DataError, quote_some
+from lgpsvm.errors import DataError, quote, quote_some
+from lgpsvm.genes import human
 from lgpsvm.io import names
 from lgpsvm.io.cells import is_missing, resembles_number
 from lgpsvm.io.measures import CYCLES, PLAIN, STRANDS, measure_kind
@@ -38,6 +39,7 @@ class Header:
 
 def find_header(rows: list[Row], request: Request) -> Header:
     """`rows` are the file's first, with any titles, comments and blank rows."""
+    lengths = list(map(len, rows))
     rows = [_trimmed(row) for row in rows]
     filled = [place for place, row in enumerate(rows) if row]
     plain = [place for place in filled if not rows[place][0].startswith("#")]
@@ -68,17 +70,70 @@ def find_header(rows: list[Row], request: Request) -> Header:
         classes, top = rows[top] if repeats else None, later
     below = [rows[place] for place in filled if place > top]
     cells, body = rows[top], top + 1
-    above = [rows[place] for place in filled if place < top][-1:]
-    is_data = bool(below) and _is_data(cells, below)
-    if above and above[0][0].startswith("#") and (named := _uncommented(above[0], width)):
+    above = max((place for place in filled if place < top), default=top)
+    usual_length = Counter(lengths[place] for place in plain if place > top).most_common(1)
+    # The length of a header that the rows overhang. Ids and one field are read alike either way.
+    overhung = {n - 1 for n, _ in usual_length if width > 2 or not request.for_labels}
+    named = _uncommented(rows[above], width) if above < top else None
+    # Split at its spaces, a sentence can have the table's width by chance.
+    is_headed = named is not None and rows[above][0] != "#"
+    is_data = bool(below) and _is_data(cells, below, is_headed)
+    if named:
         heads_ids = names.is_id(named[0]) and cells[0] and not names.is_id(cells[0])
+        if request.for_labels and is_headed and cells[0]:
+            heads_ids = heads_ids or is_more_of_a_header(named, cells)
         if is_data or (heads_ids and len(cells) == width):
+            if lengths[above] in overhung:
+                _refuse_shift(named, below)
             return Header(named, top)
     if is_data and not request.for_labels:
         return Header(_stand_in(cells, below), top)
     if len(cells) == width - 1 and _lacks_corner(cells, below):
         cells = ["", *cells]
+    elif len(cells) >= width and lengths[top] in overhung:
+        _refuse_shift(cells, below)
     return Header(cells, body, filled.index(top) - (classes is not None), classes)
+
+
+def is_more_of_a_header(comment: Row, under: Row) -> bool:
+    """Whether a comment has headings of ids, and the row of text under it has none."""
+    # The words of later cells tell nothing: a gene's title may say "protein".
+    starts_as_header = names.mentions_id(under[0]) and not any(map(str.isdigit, under[0]))
+    is_header = starts_as_header or any(map(names.is_id, under))
+    return not is_header and any(map(names.mentions_id, comment))
+
+
+def unclear_shift(first: str) -> DataError:
+    return DataError(
+        f"The rows have one cell more than the header, and it is empty, so {quote(first)} could "
+        f"head the first column or the second. If it is the first, remove the separator that "
+        f"ends each row. If it is the second, as R writes it, start the header with a separator."
+    )
+
+
+def _refuse_shift(header: Row, below: list[Row]) -> None:
+    """Rows that end in a delimiter look like R's short header over an empty last column.
+
+    They are taken for the former only if ids head the first column, and no words stand under the
+    name of a gene or a sample.
+    """
+    first = header[0]
+    heads_ids = names.is_id(first) or (names.mentions_id(first) and not _is_one_of(first, header))
+    if first and not heads_ids:
+        raise unclear_shift(first)
+    for column, name in enumerate(header[1:30], 1):
+        cells = [row[column] for row in below if len(row) > column and not is_missing(row[column])]
+        is_text = bool(cells) and not any(map(resembles_number, cells))
+        is_fact = names.is_gene_fact(name) or names.mentions_sample_fact(name)
+        if first and is_text and not is_fact and _is_one_of(name, header):
+            raise unclear_shift(first)
+
+
+def _is_one_of(name: str, header: Row) -> bool:
+    """Whether a heading looks like one of the genes or samples that end the header."""
+    is_alike = not name.islower() or not name.isalpha()
+    is_alike &= any(names.shape(name) == names.shape(last) for last in set(header[-3:]) - {name})
+    return is_alike or names.is_like_gene(name) or names.is_like_sample(name)
 
 
 def is_long_form(row: Row) -> bool:
@@ -154,8 +209,11 @@ def _is_above_header(row: Row, under: Row) -> bool:
     return len(set(under)) == len(under) and bool(row[0] or len(set(row)) < len(row))
 
 
-def _is_data(row: Row, below: list[Row]) -> bool:
-    """Whether the first row is values, as opposed to genes or samples that are named by number."""
+def _is_data(row: Row, below: list[Row], is_headed: bool) -> bool:
+    """Whether the first row is values, as opposed to genes or samples that are named by number.
+
+    `is_headed` says that a comment above it could be the header.
+    """
     first = below[0][0]
     like_genes = [names.is_like_gene(cell) for cell in (first, *row[:2])]
     if like_genes == [True, True, False] and names.shape(row[0]) == names.shape(first):
@@ -180,10 +238,24 @@ def _is_data(row: Row, below: list[Row]) -> bool:
         return True  # sorted symbols start with odd ones, such as 5S_rRNA
     if not all(under.isdigit() for cell, under in pairs if resembles_number(under)):
         return False  # whole numbers above decimals
+    whole = [int(cell[:18]) for cell in numbers]
+    rises = whole == sorted(set(whole))  # as numbered names do, and a few counts may by chance
+    is_numbering = rises and (len(whole) > 5 or whole[-1] - whole[0] == len(whole) - 1 > 0)
     if row[0].isdigit():
-        whole = [int(cell[:18]) for cell in numbers]
-        return whole != sorted(set(whole))  # numbered names rise
-    return names.shape(row[0]) in {names.shape(under[0]) for under in below}
+        return not rises or (is_headed and not is_numbering)
+    if names.shape(row[0]) in {names.shape(under[0]) for under in below}:
+        return True
+    repeats = len(set(whole)) < 0.9 * len(whole)
+    return not is_numbering and (is_headed or repeats or _names_a_gene(row[0]))
+
+
+def _names_a_gene(name: str) -> bool:
+    """As 5S_rRNA and Xist do, and headings such as Tag, V1 and log2 TPM do not."""
+    if len(name) < 3 or " " in name or measure_kind(name):
+        return False
+    if names.is_like_gene(name) or (any(map(str.isdigit, name)) and not names.mentions_id(name)):
+        return True
+    return name.upper() in human.load_table()[human.SYMBOL]
 
 
 def _uncommented(row: Row, width: int) -> Row | None:
@@ -191,7 +263,7 @@ def _uncommented(row: Row, width: int) -> Row | None:
     cells = [row[0].lstrip("# "), *row[1:]]
     if len(cells) == width + 1 and not cells[0]:
         cells = cells[1:]
-    return cells if len(cells) == width else None
+    return cells if row[0].startswith("#") and len(cells) == width else None
 
 
 def _stand_in(row: Row, below: list[Row]) -> Row:
@@ -206,7 +278,8 @@ def _stand_in(row: Row, below: list[Row]) -> Row:
         return ["name" if attributes else "gene", *attributes, "counts" if are_counts else PLAIN]
     raise DataError(
         f"The first row, which starts {quote_some(row[:2])}, holds values. "
-        f"Add a header that names the samples or the genes."
+        f"Add a header that names the samples or the genes. If this is the header, write gene or "
+        f"sample in its first cell."
     )
 
 

@@ -1,7 +1,6 @@
 """Patients, batches and clinical columns, and the options that overrule them."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from tests.io.files import (
     BY_GENE,
@@ -20,7 +19,7 @@ from tests.io.files import (
     transposed,
 )
 
-from lgpsvm.io.read import inspect_dataset, read_dataset
+from lgpsvm.io.read import inspect_dataset
 
 IDS = [f"s{number}" for number in range(12)]
 CLASSES = list("AB") * 6
@@ -241,23 +240,3 @@ def test_two_fields_of_one_name_must_agree(turn, name, first, second):
     assert message in refusal(text(cohort()), labels, label_column=label)
     agreeing = with_lines(lines[0], [name, "", *map(str.lower, first[1:])])
     assert read(text(turn(agreeing)), label_column=label).labels == CLASSES
-
-
-@either_way
-@pytest.mark.parametrize(("name", "asked"), [("pair", None), ("patient", None), ("kin", "kin")])
-def test_numbered_patients_keep_their_digits(turn, name, asked):
-    patients = ["1.1", "1.10", "7", "007"] * 3
-    rows = with_lines([name, *patients])
-    for content in (text(turn(rows)), text(turn(rows), ";").replace(".", ",")):
-        groups = read(content, group_column=asked).groups
-        assert [group.replace(",", ".") for group in groups] == patients
-    labels = text(turn(transposed([["id", *IDS], [name, *patients]])))
-    assert read(text(cohort()), labels, group_column=asked).groups == patients
-    frame = pd.DataFrame(turn(rows)[1:], columns=turn(rows)[0])
-    assert read_dataset(frame, group_column=asked).groups == patients
-
-
-@either_way
-def test_numbered_classes_merge_only_if_whole(turn):
-    rows = with_lines(["grade", *["1", "1.0", "1.000e+00", "1.1", "1.10", "NA"] * 2])
-    assert read(text(turn(rows)), label_column="grade").labels[:5] == [*"111", "1.1", "1.10"]

@@ -19,7 +19,6 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+")
 _SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ '\u00a0\u202f\u2019]\d{3})+([.,]\d*)?")
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(e[-+]?\d+)?", re.I)
-_CODE = re.compile(r"\d+(\.0*[1-9]\d*)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -61,11 +60,6 @@ class NumberStyle:
             text = text.replace(",", "")
         numbers = _floats([text], text)
         return numbers[0] if numbers else None
-
-    def spelling(self, cell: str, number: float) -> str:
-        """A number as a code: 1.10 is not 1.1 and 007 is not 7, but 1.0 and 1e0 are 1."""
-        text = cell.replace(self.decimal, ".")
-        return text if _CODE.fullmatch(text) else number_text(number)
 
     def parse_plain(self, cells: list[str]) -> list[float] | None:
         """All the cells at once, which is much faster, if each is a plain number or a gap."""

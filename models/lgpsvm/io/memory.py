@@ -15,6 +15,7 @@ from lgpsvm.io.measures import choose_measure, measure_kind
 from lgpsvm.io.request import Request
 from lgpsvm.io.size import MOST_WORDS, check_matrix, check_table, too_much_text
 from lgpsvm.io.table import Fields, SampleFields, Table, TableBuilder, add_field
+from lgpsvm.limits import Limits
 from lgpsvm.options import Orientation
 
 
@@ -25,7 +26,7 @@ def is_table(thing: object) -> bool:
 
 def table_of(thing: Any, request: Request) -> Table:
     if not hasattr(thing, "obs"):
-        return frame_table("data frame", thing, request)
+        return frame_table("data frame", thing, request.limits)
     if request.for_labels:
         return fields_table("AnnData", texts_of(thing.obs_names), fields_of(thing.obs))
     matrices = {"X": thing.X} | {name: each for name, each in thing.layers.items() if name}
@@ -89,9 +90,9 @@ def fields_table(format: str, samples: list[str], fields: Fields) -> Table:
     return Table(format, [], np.empty((len(samples), 0)), fields=SampleFields(cells))
 
 
-def frame_table(format: str, frame: Any, request: Request, *, with_index: bool = True) -> Table:
+def frame_table(format: str, frame: Any, limits: Limits, *, with_index: bool = True) -> Table:
     """A pandas or polars frame, with any index as its first columns."""
-    check_table(len(frame), len(frame.columns), request.limits)
+    check_table(len(frame), len(frame.columns), limits)
     if any(isinstance(name, tuple) for name in frame.columns):
         raise DataError("The frame has several levels of column names. Keep one.")
     if hasattr(frame, "iloc"):
@@ -106,27 +107,22 @@ def frame_table(format: str, frame: Any, request: Request, *, with_index: bool =
         header, series = list(frame.columns), frame.get_columns()
         texts = {c: each.to_list() for c, each in enumerate(series) if not each.dtype.is_numeric()}
         numbers = frame.drop([header[c] for c in texts]).to_numpy()
-    return columns_table(format, header, numbers, texts, request)
+    return columns_table(format, header, numbers, texts, limits)
 
 
 def columns_table(
-    format: str,
-    header: list[str],
-    numbers: Any,
-    texts: Mapping[int, Sequence[Any]],
-    request: Request,
+    format: str, header: list[str], numbers: Any, texts: Mapping[int, Sequence[Any]], limits: Limits
 ) -> Table:
     """The columns at the places in `texts` are read as a file's cells. `numbers` has the rest."""
     rows = max([len(numbers), *map(len, texts.values())])
-    builder = TableBuilder(header, rows, NumberStyle(), request.limits, request=request)
+    builder = TableBuilder(header, rows, NumberStyle(), limits)
     if numeric := [column for column in range(len(header)) if column not in texts]:
         builder.numbers[:, numeric] = numbers
     cells = {column: texts_of(texts[column]) for column in sorted(texts)}
     for row in range(rows):
         builder.new_rows([row + 1])
-        is_coded = builder.take_coded_row([cells[c][row] for c in (0, 1) if c in cells])
         for column, own in cells.items():
-            builder.numbers[row, column] = builder.read_cell(row, column, own[row], is_coded)
+            builder.numbers[row, column] = builder.read_cell(row, column, own[row])
     return builder.finish(format)
 
 

@@ -74,9 +74,6 @@ _GENE_FACT = re.compile(
 _GENE_FACT_ENDING = re.compile(r".*[ _.-](call|id|length)", re.I)
 
 _CLASS = re.compile(r"(class)?labels?|class(es|name)?|target|y")
-_GROUPING = re.compile(
-    "|".join(p.pattern for p in (_CLASS, _PATIENT_ID, _OTHER_PATIENT_ID, *_BATCH_FORMS))
-)
 _NUISANCE_WORDS = frozenset(
     """age sex gender race ethnicity batch plate lane run replicate rep site centre center cohort
     dataset study platform date year split fold patient subject donor barcode id name pair
@@ -149,15 +146,6 @@ def is_id(name: str) -> bool:
 def mentions_id(name: str) -> bool:
     """As in OTU ID or Gene/Sample."""
     return is_id(name) or any(map(is_id, words(name)))
-
-
-def could_group(name: str) -> bool:
-    """Whether a field of this name could be taken unasked for the classes, patients or batches."""
-    if _DIGIT.search(name):  # most names, and quickly
-        return False
-    parts = words(name)
-    is_fact = bool(parts) and parts[-1] in _SAMPLE_FACT_WORDS
-    return is_fact or _GROUPING.fullmatch("".join(parts)) is not None
 
 
 def is_class(name: str) -> bool:

@@ -246,8 +246,9 @@ class _Reading:
                 f"Data of the type {type(data).__name__} has no names for its samples and genes. "
                 f"Pass a file or a data frame, or make a Dataset(values, samples, genes)."
             )
+        request = Request(name, self.limits, False, self.options.measure, self.preferred_measure)
         with errors_about(name):
-            table = table_of(data, found.reader.request(name))
+            table = table_of(data, request)
         return found.of_matrix(found.reader.from_table(table, name))
 
     def _refuse_idle_map(self, ids: list[str], notes: list[str]) -> None:

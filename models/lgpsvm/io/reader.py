@@ -58,7 +58,7 @@ class MatrixReader:
         self._first: tuple[Matrix, SameLayout] | None = None
 
     def read(self, file: File) -> Matrix:
-        request = self.request(name_of(file, "data"), sample_name(file))
+        request = self._request(name_of(file, "data"), sample_name(file))
         with errors_about(request.name), opened(file) as stream:
             if matrix := self._like_the_first(stream, request):
                 return matrix
@@ -72,7 +72,7 @@ class MatrixReader:
     def from_table(self, table: Table, name: str) -> Matrix:
         """The second stage alone, for a table that is in memory already."""
         with errors_about(name):
-            return self._find(table, self.request(name))
+            return self._find(table, self._request(name, "sample"))
 
     def check_options(self) -> None:
         """Refuses names in keep_columns and drop_columns that no file had. Call it last."""
@@ -84,9 +84,9 @@ class MatrixReader:
                 f"drop_columns asks for. Check the spelling."
             )
 
-    def request(self, name: str, sample: str = "sample") -> Request:
-        measure, fields = self._hints.options.measure, frozenset(self._hints.asked)
-        return Request(name, self._limits, False, measure, self._preferred_measure, sample, fields)
+    def _request(self, name: str, sample: str) -> Request:
+        measure = self._hints.options.measure
+        return Request(name, self._limits, False, measure, self._preferred_measure, sample)
 
     def _find(self, table: Table, request: Request) -> Matrix:
         if self._unseen:

@@ -22,8 +22,6 @@ class Request:
     """The one that the model was trained on."""
     sample: str = "sample"
     """What to call the sample of a file that has just one and does not name it."""
-    fields: frozenset[str] = frozenset()
-    """The fields that options name as the classes, patients or batches, casefolded."""
 
 
 def unknown_format(what: str) -> DataError:

@@ -14,14 +14,11 @@ from lgpsvm.errors import DataError, quote
 from lgpsvm.io import names
 from lgpsvm.io.cells import MISSING_NUMBER, NumberStyle, number_text, resembles_number
 from lgpsvm.io.measures import LAST_CYCLE, is_undetected
-from lgpsvm.io.request import Request
 from lgpsvm.io.same_layout import Places
 from lgpsvm.io.size import MOST_TEXT, MOST_WORDS, check_table, too_much_text
 from lgpsvm.limits import Limits
 from lgpsvm.notes import Note
 from lgpsvm.options import Orientation
-
-_MOST_CODED = 30
 
 Fields = dict[str, list[str]]
 """Named facts, each with a cell for every sample or for every gene."""
@@ -204,12 +201,8 @@ class TableBuilder:
         limits: Limits,
         *,
         pad: bool = False,
-        request: Request | None = None,
     ) -> None:
-        """`pad` fills short rows with gaps. In a matrix, a short row means a damaged file.
-
-        `request` tells which rows and columns are wanted as fields of the samples.
-        """
+        """`pad` fills short rows with gaps. In a matrix, a short row means a damaged file."""
         check_table(most_rows, len(header), limits)
         self.header = header
         self.style = style
@@ -225,16 +218,7 @@ class TableBuilder:
             c for c in near_edges(header) if not c or not header[c] or names.is_id(header[c])
         }
         self._pad = pad
-        self._asked = request.fields if request else frozenset()
-        self._coded_rows: list[str] = []
-        self._coded = {c for c, name in enumerate(header) if self._holds_codes(name)}
-        """The columns whose numbers may be classes, patients or batches, and keep their digits."""
-        if request and request.for_labels:
-            self._coded = set(range(len(header)))
-        elif len(self._coded) > _MOST_CODED:  # such names are the genes' or the samples' own
-            edges = near_edges(header)
-            self._coded = {c for c in self._coded if c in edges or self._is_asked(header[c])}
-        self.text_columns = sorted(self.verbatim | self._coded)
+        self.text_columns = sorted(self.verbatim)
         """Those that were kept as text in the last row. They mostly are in the next one too."""
         self._remarks = 0
         self._characters = 0
@@ -257,12 +241,11 @@ class TableBuilder:
         for column in self.text_columns:
             plain[column] = "0"
         numbers = self.style.parse_plain(plain)
-        is_coded = self.take_coded_row(cells)
-        odd = self.text_columns if numbers and not is_coded else range(width)
+        odd = self.text_columns if numbers else range(width)
         numbers = numbers or [math.nan] * width
         kept = len(self._texts)
         for column in odd:
-            numbers[column] = self.read_cell(row, column, cells[column], is_coded)
+            numbers[column] = self.read_cell(row, column, cells[column])
         self.numbers[row] = numbers
         self.text_columns = self._text_columns[kept:].tolist()
 
@@ -277,18 +260,13 @@ class TableBuilder:
         is_word = is_text & [cell.casefold() not in MISSING_NUMBER for cell in spelled]
         numbers[:, columns] = np.array(parsed, float)[places]
         self.numbers[first : self.rows] = numbers
-        is_kept = [c in self.verbatim or c in self._coded for c in self.text_columns]
-        rows, at = np.nonzero(is_text[places] | is_kept)
+        rows, at = np.nonzero(is_text[places] | [c in self.verbatim for c in self.text_columns])
         kept = places[rows, at]
-        written = spelled[kept]
-        is_coded = np.array([c not in self.verbatim for c in self.text_columns], bool)
-        for place in np.flatnonzero(is_coded[at] & ~is_text[kept]).tolist():
-            written[place] = self.style.spelling(written[place], parsed[kept[place]] or 0.0)
         self._keep(
             (rows + first).tolist(),
             columns[at].tolist(),
             is_word[kept].tolist(),
-            written.tolist(),
+            spelled[kept].tolist(),
         )
         self.text_columns = columns[at[rows == len(lines) - 1]].tolist()
 
@@ -300,35 +278,12 @@ class TableBuilder:
         self.rows += len(lines)
         return self.rows - len(lines)
 
-    def coded_row(self, cells: list[str]) -> str:
-        """The name of the row that starts with these cells, if its numbers may be codes."""
-        is_numbered = len(cells) > 1 and not self.header[0] and cells[0].strip('" ').isdigit()
-        name = cells[is_numbered].strip('" ') if cells else ""
-        if not self._holds_codes(name):
-            return ""
-        # A name that keeps coming is a class, in a row of values.
-        is_spent = len(self._coded_rows) >= _MOST_CODED and not self._is_asked(name)
-        return "" if is_spent or self._coded_rows.count(name) > 1 else name
-
-    def take_coded_row(self, cells: list[str]) -> bool:
-        if name := self.coded_row(cells):
-            self._coded_rows.append(name)
-        return bool(name)
-
-    def _holds_codes(self, name: str) -> bool:
-        return names.could_group(name) or self._is_asked(name)
-
-    def _is_asked(self, name: str) -> bool:
-        return name.casefold() in self._asked
-
-    def read_cell(self, row: int, column: int, cell: str, is_coded: bool = False) -> float:
+    def read_cell(self, row: int, column: int, cell: str) -> float:
         """The cell's number, or NaN. Its text is kept if the number does not tell all."""
         number = self.style.parse(cell := cell.strip())
         if number is None or column in self.verbatim:
             is_word = number is None and cell.casefold() not in MISSING_NUMBER
             self._keep([row], [column], [is_word], [cell])
-        elif is_coded or column in self._coded:
-            self._keep([row], [column], [False], [self.style.spelling(cell, number)])
         return math.nan if number is None else number
 
     def _keep(

@@ -34,7 +34,7 @@ class Hints:
 
     def asks(self, name: str) -> bool:
         """Whether this row or column is wanted as a field of the samples."""
-        return name.casefold() in self.asked
+        return name.casefold() in self._asked
 
     def keeps(self, name: str) -> bool:
         """Whether the user says that this row or column holds values."""
@@ -55,7 +55,7 @@ class Hints:
         return {name.strip().casefold() for name in self.options.drop_columns or [] if name}
 
     @cached_property
-    def asked(self) -> set[str]:
+    def _asked(self) -> set[str]:
         options = self.options
         asked = (
             options.label_column,

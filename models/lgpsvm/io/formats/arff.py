@@ -4,7 +4,6 @@ SciPy's reader takes neither strings nor sparse rows, and liac-arff holds every 
 """
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,13 +31,7 @@ def read_arff(lines: Lines, request: Request) -> Table:
     header, first_values = _attributes(lines)
     rows, _ = lines.measure(len(header))
     # The header has a line for each attribute, and those are not rows.
-    builder = TableBuilder(
-        header,
-        rows - len(header),
-        NumberStyle(),
-        request.limits,
-        request=replace(request, for_labels=False),
-    )
+    builder = TableBuilder(header, rows - len(header), NumberStyle(), request.limits)
     # What a sparse row leaves out is 0, or a nominal attribute's first value.
     blank, words = np.zeros(len(header)), {}
     for column, cell in first_values.items():

@@ -33,19 +33,13 @@ def read_delimited(lines: Lines, request: Request, end: str | None = None) -> Ta
     if is_long_form(header.cells):  # its rows are not genes, so there may be more of them
         lines.limits = replace(lines.limits, features=3 * lines.limits.features)
     pad = request.for_labels or header.is_ragged
-    builder = read_body(lines, header.cells, dialect, pad=pad, end=end, request=request)
+    builder = read_body(lines, header.cells, dialect, pad=pad, end=end)
     builder.add(header.above or [], header.body - 1)
     return header.describe(builder.finish("delimited text"))
 
 
 def read_body(
-    lines: Lines,
-    header: list[str],
-    dialect: Dialect,
-    *,
-    pad: bool = False,
-    end: str | None = None,
-    request: Request | None = None,
+    lines: Lines, header: list[str], dialect: Dialect, *, pad: bool = False, end: str | None = None
 ) -> TableBuilder:
     """Reads rows to the end of the file, or up to a line that starts with `end`, which stays."""
     rows, size = lines.measure(len(header))
@@ -53,9 +47,7 @@ def read_body(
         raise too_much_text()
     if not pad:
         rows = min(rows, size // len(header) + 100)  # a full row has a delimiter for each cell
-    builder = TableBuilder(
-        header, rows, _style(lines, dialect), lines.limits, pad=pad, request=request
-    )
+    builder = TableBuilder(header, rows, _style(lines, dialect), lines.limits, pad=pad)
     last: list[str] = []
     gaps: set[str] = set()
     singly_until = lines.number + _FIRST_ROWS
@@ -106,8 +98,6 @@ def _add_block(
     places = [place for place, line in enumerate(block, lines.number - len(block) + 1) if line]
     block = list(filter(None, block))
     mark, width, texts = dialect.delimiter, len(builder.header), builder.text_columns
-    if any(builder.coded_row(line[:100].split(mark.strip(" ") or None, 2)) for line in block):
-        return False
     decimal_comma = builder.style.decimal == ","
     if block and not decimal_comma and (plain := parse_plain_rows(block, mark, texts, width, gaps)):
         builder.add_parsed(*plain, places)

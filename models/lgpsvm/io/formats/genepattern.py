@@ -1,7 +1,6 @@
 """GenePattern's and GSEA's formats: GCT and RES for values, CLS for labels."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -35,8 +34,7 @@ def read_gct(lines: Lines, request: Request) -> Table:
     dialect = Dialect(max("\t,;", key=lambda mark: (mark == "\t" and mark in line, mark in line)))
     header = dialect.split(line.rstrip(dialect.delimiter + " "), lines)
     _expect("samples", samples, len(header) - 1 - gene_facts)
-    as_matrix = replace(request, for_labels=False)  # or every value would be kept as text
-    table = read_body(lines, header, dialect, request=as_matrix).finish(f"GCT {version}")
+    table = read_body(lines, header, dialect).finish(f"GCT {version}")
     _expect("genes", genes, len(table.numbers) - sample_facts)
     table.orientation, table.frame = "genes_in_rows", (sample_facts, 1 + gene_facts)
     table.row_names = table.column(0)

@@ -72,14 +72,14 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
 
 def _of_one(thing: Any, request: Request) -> Table:
     if isinstance(thing, pd.DataFrame):
-        return frame_table(_FORMAT, thing, request, with_index=_is_named(thing))
+        return frame_table(_FORMAT, thing, request.limits, with_index=_is_named(thing))
     if shape := _shape(thing):
         check_table(shape[0], shape[1], request.limits)
         rows, columns = _dimnames(thing)
         if not columns:
             raise DataError("The matrix has no colnames. Name its rows and columns, and save it.")
         header, texts = (["", *columns], {0: rows}) if rows else (columns, {})
-        return columns_table(_FORMAT, header, _values(thing), texts, request)
+        return columns_table(_FORMAT, header, _values(thing), texts, request.limits)
     if parts := _container(thing):
         return _of_container(*parts, request)
     raise _not_a_matrix()

@@ -51,9 +51,7 @@ def read(file: IO[bytes], request: Request, allow: Callable[[int], None]) -> Tab
     head = list(islice(rows, top + _HEAD_ROWS))
     header = find_header(head, request)
     style = number_style(head[header.body :])  # of numbers that are stored as text
-    builder = TableBuilder(
-        header.cells, sheet.height, style, request.limits, pad=True, request=request
-    )
+    builder = TableBuilder(header.cells, sheet.height, style, request.limits, pad=True)
     for line, cells in enumerate(chain(head[header.body :], rows), header.body + 1):
         builder.add(cells, line)
     builder.add(header.above or [], header.body - 1)

@@ -45,7 +45,10 @@ def single(server: servers.Service, body: dict, venv: Path) -> None:
         for target in targets:
             saturate(*target, 1, 1)
         for connections in (1, 8):
-            rounds = [[saturate(*target, connections, 1.5) for target in targets] for _ in range(3)]
+            # Short turns, so that a slow spell of the machine falls on both alike.
+            rounds = [
+                [saturate(*target, connections, 0.4) for target in targets] for _ in range(20)
+            ]
             (rate, p99), (peer_rate, peer_p99) = np.median(rounds, axis=0)
             cohorts.row(
                 f"`/predict`, one `{COHORT}` sample as JSON, {connections} at a time",

@@ -158,7 +158,7 @@ class Cohort:
         samples, genes = self.values.shape
         if samples > 2 * genes or self.missing[rows].any():
             return None
-        gram, others = self.gram(kind), np.roll(rows, len(rows) // 2)
+        gram, others = self.gram(kind), rows[::-1]
         # Odd samples can draw its origin so far from the rest that rounding swamps them.
         norms = gram.diagonal()
         apart = norms[rows] + norms[others] - 2 * gram[rows, others]

@@ -1,6 +1,7 @@
 """What a value measures, such as counts, TPM or qPCR cycles, and which of several to take."""
 
 import re
+from functools import lru_cache
 
 from lgpsvm.arrays import Floats
 from lgpsvm.errors import DataError, quote, quote_some
@@ -42,6 +43,7 @@ _STRANDED_FROM = 4
 """A library is stranded if one strand has this many times the other's reads."""
 
 
+@lru_cache(maxsize=64)
 def measure_kind(name: str | None) -> str | None:
     """What `name` measures. salmon's NumReads and RSEM's expected_count are both counts."""
     key = squashed(name or "")

@@ -238,3 +238,10 @@ def test_a_short_header_over_an_empty_last_column_is_not_shifted(content):
 def test_ids_and_one_field_of_labels_cannot_be_shifted():
     labels = "label,notes\na1,x,\na2,x,\nb1,y,\nb2,y,\n"
     assert read(text(BY_GENE), labels).labels == list("xxyy")
+
+
+def test_points_among_counts_are_refused_but_three_decimals_are_not():
+    counts = "gene\ta\tb\tc\nTP53\t1.217\t748\t28\nMYC\t86\t1.426\t5\nESR1\t7\t40\t12.003\n"
+    assert "decimals or thousands" in refusal(counts)
+    cycles = "gene\ta\tb\tc\nTP53\t21.217\t40\t40\nMYC\t40\t31.426\t0\nage\t51\t62\t47\n"
+    assert read(cycles).values[0, 0] == 21.217

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import chain, compress
 
 from lgpsvm.errors import DataError, quote
 from lgpsvm.spelling import MISSING
@@ -94,7 +95,8 @@ def number_style(rows: list[list[str]], delimiter: str | None = None) -> NumberS
     grouped = whole = 0
     example = ""
     each = _SAMPLED // max(len(rows), 1) + 1
-    for cell in (cell.strip() for row in rows for cell in row[1 :: len(row) // each + 1]):
+    sampled = [[cell.strip() for cell in row[1 :: len(row) // each + 1]] for row in rows]
+    for cell in chain(*sampled):
         if decimal := _DECIMAL.fullmatch(cell):
             either = _THOUSANDS_OR_DECIMAL.fullmatch(cell)
             (unsure if either else sure)[decimal[1]] += 1
@@ -105,12 +107,28 @@ def number_style(rows: list[list[str]], delimiter: str | None = None) -> NumberS
             whole += cell.isdigit() and len(cell) <= 3
     if sure[","] > sure["."] + unsure["."] + grouped:
         return NumberStyle(",")
-    if delimiter != ";" or sure["."] or grouped:
+    if sure["."] or grouped:
         return NumberStyle(".", grouped=grouped > 0)
     # Semicolons suggest a language in which the comma is decimal and the point marks thousands.
-    if unsure["."] and whole > unsure["."] / 2:
+    if unsure["."] and whole > unsure["."] / 2 and (delimiter == ";" or _among_counts(sampled)):
         raise DataError(
             f"In {quote(example)} the point could mark decimals or thousands. "
             f"Save the file without thousands separators."
         )
-    return NumberStyle("." if unsure["."] > unsure[","] else ",")
+    return NumberStyle("." if delimiter != ";" or unsure["."] > unsure[","] else ",")
+
+
+def _among_counts(rows: list[list[str]]) -> bool:
+    """Whether numbers like 1.234 share rows and columns with many different whole ones.
+
+    A table with three decimals has whole numbers only in lines of their own, or as a 0 or a 40.
+    """
+    dotted = [
+        {column for column, cell in enumerate(row) if _THOUSANDS_OR_DECIMAL.fullmatch(cell)}
+        for row in rows
+    ]
+    columns = set[int]().union(*dotted)
+    beside = (
+        cell for row in compress(rows, dotted) for at, cell in enumerate(row) if at in columns
+    )
+    return len(set(filter(str.isdigit, beside))) > 3

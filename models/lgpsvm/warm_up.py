@@ -4,6 +4,8 @@ import gc
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +14,8 @@ _VALUES, _CLASSES = np.random.default_rng(0).lognormal(size=(9, 120)), np.arange
 
 def warm_up() -> None:
     """The solver takes half the time, and numba compiles on one core, so it gets a process."""
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.DEVNULL):
+    command = [sys.executable, "-P", "-m", __name__]
+    with nullcontext() if _seems_cached() else subprocess.Popen(command, stdin=subprocess.DEVNULL):
         from lgpsvm.dataset import Dataset
         from lgpsvm.training import train
 
@@ -20,6 +23,14 @@ def warm_up() -> None:
     names = [str(number) for number in range(120)]
     dataset = Dataset(_VALUES, names[:9], names, labels=list("abc" * 3))
     train(dataset, particles=2, iterations=1, n_jobs=1).predict(dataset)
+
+
+def _seems_cached() -> bool:
+    """A wrong guess costs only time. Asking numba would hold up the compiling by its import."""
+    source = Path(__file__).with_name("svm") / "compiled.py"
+    indexes = source.parent.glob("__pycache__/compiled.fit-*.nbi")
+    is_fresh = any(index.stat().st_mtime > source.stat().st_mtime for index in indexes)
+    return is_fresh and "NUMBA_CACHE_DIR" not in os.environ
 
 
 def _all_but_the_solver() -> None:

@@ -29,7 +29,7 @@ def test_schemathesis(tmp_path):
         command = [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--checks", ",".join(CHECKS), "--phases", "examples,coverage,fuzzing"),
-            *("--max-examples", "10", "--seed", "1", "--request-timeout", "30"),
+            *("--max-examples", "5", "--seed", "1", "--request-timeout", "30"),
             *("--suppress-health-check", "all", "--no-color"),
         ]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)

@@ -12,7 +12,6 @@ from lgpsvm.arrays import Floats, Ints, doubles
 from lgpsvm.fitting.duplicates import connect, duplicate_links, same_key_links
 from lgpsvm.preprocess.normalise import Kind, normalise
 from lgpsvm.preprocess.pca import gram_matrix, scaled_blocks
-from lgpsvm.preprocess.weights import GeneStats
 from lgpsvm.threads import in_parallel
 
 _TRIAL_GENES = 1000
@@ -114,9 +113,6 @@ class Cohort:
             return out
 
         return self._memo.get(kind, work)
-
-    def stats(self, kind: Kind, rows: Ints) -> GeneStats:
-        return GeneStats.of(self.normalised(kind), rows, self.classes, self.n_classes)
 
     @property
     def missing(self) -> Ints:
